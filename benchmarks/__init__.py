@@ -1,0 +1,1 @@
+"""Measurements beside the best alternative. Run one with `python -m benchmarks.NAME`."""

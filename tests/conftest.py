@@ -1,0 +1,68 @@
+"""Fixtures that every part of the suite can use."""
+
+import json
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from workbench.cli import exit_code
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.register_profile("soak", deadline=None, max_examples=3000, database=None)
+settings.load_profile("quick")
+
+PUBLIC_DATA = Path(os.environ.get("WORKBENCH_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+@dataclass
+class Ran:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run `workbench ...` in this process."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        code = exit_code([str(argument) for argument in arguments])
+        return Ran(code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def data():
+    """Other people's public data, which is not part of the project."""
+    if not PUBLIC_DATA.is_dir():
+        pytest.skip("the public research data is absent; set WORKBENCH_TEST_DATA to its folder")
+    return PUBLIC_DATA
+
+
+def program(name):
+    """The path of a program that a test needs. CI installs them all, so there a missing one fails."""
+    path = shutil.which(name)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on PATH")
+    return path
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    executable = program("chromium")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=executable, args=["--disable-quic"])
+        yield chromium
+        chromium.close()
