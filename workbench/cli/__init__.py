@@ -1,0 +1,63 @@
+"""The `workbench` command: parse, call, print.
+
+A command's module imports pandas and the like inside its function, so that `--help` stays quick.
+"""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from cyclopts import App, CycloptsError, Group, Parameter
+
+from workbench.records.errors import WorkbenchError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+# Each command is the function of its name in the module of its name.
+STAGES: dict[str, list[str]] = {
+    "Try": [],
+    "Design": [],
+    "Label": [],
+    "Calibrate": [],
+    "Analyse": [],
+}
+
+
+def build_app(only: str | None = None) -> App:
+    """The whole application or, to start sooner, the one command that `only` names."""
+    app = App(
+        name="workbench",
+        help="Calibrate instruments that label pull requests against blind human raters.",
+        help_format="plaintext",
+        default_parameter=Parameter(negative=()),
+        result_action="return_int_as_exit_code_else_zero",
+    )
+    known = any(only in commands for commands in STAGES.values())
+    for position, (stage, commands) in enumerate(STAGES.items()):
+        group = Group(stage, sort_key=position)
+        for rank, name in enumerate(commands):
+            if name == only or not known:
+                command = getattr(import_module(f"workbench.cli.{name}"), name)
+                app.command(command, group=group, sort_key=rank)
+    return app
+
+
+def exit_code(arguments: Sequence[str]) -> int:
+    """Run one command line."""
+    app = build_app(only=arguments[0] if arguments else None)
+    try:
+        return int(app(arguments, exit_on_error=False, print_error=False))
+    except (WorkbenchError, CycloptsError) as error:
+        print(f"error: {error}", file=sys.stderr)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"error: {place}{error.strerror or error}.", file=sys.stderr)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return BAD_INPUT
+
+
+def main() -> NoReturn:
+    sys.exit(exit_code(sys.argv[1:]))

@@ -1,0 +1,58 @@
+"""How commands print. Users' text is never read as markup or as terminal escapes."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+@dataclass(frozen=True)
+class Output:
+    """Prose goes to stdout, or to stderr when stdout is kept for one JSON document."""
+
+    as_json: bool = False
+
+    def say(self, text: str = "", *, style: str | None = None) -> None:
+        """Print a line. On a terminal, `style` is a Rich style such as "bold green"."""
+        stream = sys.stderr if self.as_json else sys.stdout
+        text = _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
+        if style and stream.isatty():
+            from rich.console import Console
+
+            Console(file=stream, soft_wrap=True).print(text, style=style, markup=False, highlight=False)
+        else:
+            print(text, file=stream, flush=True)
+
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        """Print aligned columns. Nothing is cut or wrapped, so links and ids can be copied."""
+        cells = [[" ".join(str(cell).split()) for cell in row] for row in (header, *rows)]
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        for number, row in enumerate(cells):
+            line = "   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+            self.say(line.rstrip(), style=None if number else "dim")
+
+    def next_step(self, text: str) -> None:
+        self.say(f"\nNext: {text}", style="cyan")
+
+    def document(self, value: object) -> None:
+        """Print the command's JSON, if that was asked for."""
+        if self.as_json:
+            print(json.dumps(value, indent=2, allow_nan=False), flush=True)
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[Callable[[int, int | None], None]]:
+    """Show progress on a terminal. Yields a function to call with the work done and the total, if known."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(doing, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

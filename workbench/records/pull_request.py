@@ -1,0 +1,87 @@
+"""Pull requests with their hidden facts. Nothing that reaches a rater or an instrument may import this."""
+
+from bisect import bisect_right
+from datetime import datetime
+from typing import Self
+
+from pydantic import Field
+
+from workbench.records.base import Record
+from workbench.records.change import Change
+from workbench.records.item import Audience
+from workbench.records.patches import added_and_removed
+from workbench.records.paths import path_kind
+
+Fact = str | bool | int | float | None
+
+SIZE_BANDS = ("XS", "S", "M", "L", "XL")
+_BAND_STARTS = (50, 200, 1000, 5000)
+
+
+class Facts(Record):
+    """What raters must not learn: where a pull request lives, who made it, and what became of it."""
+
+    repository: str
+    number: int | str
+    """A commit's hash stands in where a change has no pull request."""
+    github_id: int | None = None
+    author: str | None = None
+    agent: str | None = None
+    """The coding agent that wrote it. None when a person did, or when nobody knows."""
+    merged: bool | None = None
+    created_at: datetime | None = None
+    reviewers: tuple[str, ...] = ()
+    identities: tuple[str, ...] = ()
+    """Any other logins, names and e-mail addresses that the source ties to it, for blinding to mask."""
+    extra: dict[str, Fact] = Field(default_factory=dict)
+
+
+class PullRequest(Record):
+    change: Change
+    facts: Facts
+
+    @property
+    def id(self) -> str:
+        return f"{self.facts.repository}#{self.facts.number}"
+
+    def columns(self) -> dict[str, Fact]:
+        """The facts that can be strata or cohorts, and be exported. None of them is a login."""
+        facts, files = self.facts, self.change.files
+        lines = sum(sum(added_and_removed(file.patch)) for file in files)
+        return facts.extra | {
+            "repository": facts.repository,
+            "github_id": facts.github_id,
+            "author_kind": "agent" if facts.agent else "human" if facts.author else None,
+            "agent": facts.agent,
+            "merged": facts.merged,
+            "created_at": facts.created_at.isoformat() if facts.created_at else None,
+            "lines_changed": lines,
+            "size_band": SIZE_BANDS[bisect_right(_BAND_STARTS, lines)],
+            "linked_issue": bool(self.change.issues),
+            "ships_tests": any(path_kind(file.path) == "test" for file in files),
+        }
+
+
+class Part(Record):
+    """A pull request or a passage of text, which blinding turns into one panel."""
+
+    name: str
+    content: PullRequest | str
+    audience: Audience = "everyone"
+
+
+class Entry(Record):
+    """One member of a study's pool: an item before blinding, with its hidden facts."""
+
+    id: str
+    parts: tuple[Part, ...]
+    facts: dict[str, Fact]
+
+    @classmethod
+    def of(cls, pull_request: PullRequest) -> Self:
+        part = Part(name="pull request", content=pull_request)
+        return cls(id=pull_request.id, parts=(part,), facts=pull_request.columns())
+
+    @property
+    def pull_requests(self) -> list[PullRequest]:
+        return [part.content for part in self.parts if isinstance(part.content, PullRequest)]

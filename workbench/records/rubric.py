@@ -1,0 +1,116 @@
+"""The questions that raters and instruments answer. Everything that asks or checks them reads this."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from workbench.records.base import Record
+from workbench.records.errors import WorkbenchError, suggest
+from workbench.records.item import OTHER_SIDE, Order
+from workbench.records.shipped import LABEL_CONFIGS
+from workbench.records.spelling import label_key
+
+Level = Literal["nominal", "ordinal", "interval", "ratio"]
+
+
+class Question(Record):
+    id: str = Field(min_length=1)
+    prompt: str
+    level: Level = "nominal"
+    guidance: str = ""
+    """How to apply the labels, beyond their definitions."""
+    labels: dict[str, str] = Field(min_length=2)
+    """Each label with its definition. Beyond the nominal level, their order is the scale's."""
+    not_applicable: str | None = None
+    """The label, if any, that says that the question does not apply."""
+
+    @model_validator(mode="after")
+    def _labels_are_usable(self) -> Self:
+        keys = {label_key(label) for label in self.labels}
+        if len(keys) < len(self.labels) or "" in keys:
+            raise ValueError(f"the labels of {self.id} must differ by more than case, spaces and hyphens.")
+        if self.not_applicable is not None and self.not_applicable not in self.labels:
+            hint = suggest(self.not_applicable, self.labels)
+            raise ValueError(f'not_applicable = "{self.not_applicable}" is not a label of {self.id}. {hint}')
+        if self.level in ("interval", "ratio"):
+            for label in self.labels:
+                if not label.removeprefix("-").replace(".", "", 1).isdecimal():
+                    raise ValueError(f'"{label}" is not a number, which level "{self.level}" needs.')
+        return self
+
+    def label_for(self, spelling: str) -> str | None:
+        """The label that a spelling means, or None."""
+        key = label_key(spelling)
+        return next((label for label in self.labels if label_key(label) == key), None)
+
+
+class Rubric(Record):
+    kind: Literal["classify", "pairwise", "findings"] = "classify"
+    instructions: str = ""
+    evidence: Literal["optional", "required"] = "optional"
+    minutes: float = Field(default=5, gt=0)
+    """How long one item takes a rater, for the welcome page and for planning."""
+    questions: tuple[Question, ...] = Field(min_length=1)
+
+    @field_validator("questions", mode="before")
+    @classmethod
+    def _ask_of_each_side(cls, questions: Any) -> Any:
+        """`each_side = true` stands for two questions, `ID_a` and `ID_b`."""
+        if not isinstance(questions, list):
+            return questions
+        asked = []
+        for question in questions:
+            if isinstance(question, dict) and question.get("each_side") is True:
+                shared = {key: value for key, value in question.items() if key != "each_side"}
+                name, prompt = question.get("id"), question.get("prompt")
+                asked += [shared | {"id": f"{name}_{s}", "prompt": f"{s.upper()}: {prompt}"} for s in "ab"]
+            else:
+                asked.append(question)
+        return asked
+
+    @model_validator(mode="after")
+    def _ids_are_distinct(self) -> Self:
+        if len({label_key(name) for name in self.question_ids}) < len(self.questions):
+            raise ValueError("two questions have the same id. Give each its own.")
+        return self
+
+    @property
+    def question_ids(self) -> tuple[str, ...]:
+        return tuple(question.id for question in self.questions)
+
+    def question(self, name: str) -> Question:
+        for question in self.questions:
+            if question.id == name:
+                return question
+        raise WorkbenchError(f'"{name}" is not a question of the rubric. {suggest(name, self.question_ids)}')
+
+    def reordered(self, labels: Mapping[str, str], order: Order | None) -> dict[str, str]:
+        """Turn answers about the sides of a screen shown in `order` into answers about the candidates.
+
+        It is its own inverse.
+        """
+        if order != "ba":
+            return dict(labels)
+        return {
+            self._counterpart(question): OTHER_SIDE.get(label, label) if question == "preference" else label
+            for question, label in labels.items()
+        }
+
+    def _counterpart(self, question: str) -> str:
+        stem, _, side = question.rpartition("_")
+        other = f"{stem}_{OTHER_SIDE.get(side, side)}"
+        return other if other in self.question_ids else question
+
+
+def rubric_path(name: str, folder: Path = Path()) -> Path:
+    """The file that `name` means: one in `folder`, or a shipped rubric."""
+    if name.endswith(".toml"):
+        return folder / name
+    shipped = {path.stem: path for path in sorted(LABEL_CONFIGS.glob("*.toml"))}
+    if name not in shipped:
+        raise WorkbenchError(
+            f'"{name}" is neither a .toml file nor a shipped rubric. {suggest(name, shipped)}'
+        )
+    return shipped[name]

@@ -1,0 +1,26 @@
+"""When two spellings name the same label, or the same pull request."""
+
+import re
+import unicodedata
+
+_PADDED_NUMBER = re.compile(r"([+-]?\d+)(?:\.0*|(\.\d*[1-9])0+)")
+_WORD_BREAK = re.compile(r"(?<=\w)[\s_-]+(?=\w)")
+_PULL_URL = re.compile(
+    r"(?:https?://)?[\w.:-]+(?:/api/v3)?(?:/repos)?/([\w.-]+/[\w.-]+)/pulls?/(\d+)(?:/(?:files|commits|checks))?/?"
+    r"(?:[?#].*)?"
+)
+
+
+def label_key(text: str) -> str:
+    """Equal for spellings of one label: `Build only` and `build-only`, or `1` and `1.0`."""
+    text = unicodedata.normalize("NFC", text).strip().casefold()
+    if number := _PADDED_NUMBER.fullmatch(text):
+        return number[1] + (number[2] or "")
+    return _WORD_BREAK.sub("-", text)
+
+
+def item_id(text: str) -> str:
+    """`owner/repo#number` for a pull request's URL. Any other id stays as it is."""
+    text = text.strip()
+    url = _PULL_URL.fullmatch(text)
+    return f"{url[1]}#{url[2]}" if url else text

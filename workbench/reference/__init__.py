@@ -1,0 +1,1 @@
+"""The reference set: its value in memory, and its sealed folder."""
