@@ -1,0 +1,49 @@
+"""Estimates with their intervals, a row each."""
+
+import altair as alt
+import pandas as pd
+
+from workbench.charts.theme import ACCENT, INK, WIDTH, styled
+
+_COLOURS = {"pass": "#1a7148", "fail": "#b3261e", "inconclusive": "#946200", "": ACCENT}
+_SHAPES = {"pass": "circle", "fail": "square", "inconclusive": "diamond", "": "circle"}
+
+
+def interval_chart(frame: pd.DataFrame, *, axis: str = "Estimate and interval") -> alt.LayerChart:
+    """Draw the columns `question`, `metric`, `value`, `low` and `high`.
+
+    An optional `threshold` is drawn as an upright bar. An optional `verdict` is spelt out beside its row.
+    """
+    rows = _rows(frame)
+    ends = pd.concat([rows.low, rows.high, rows.threshold, pd.Series([0.0])])
+    scale = alt.Scale(domain=[ends.min(), max(ends.max(), 1 if ends.min() >= 0 else 0)], nice=True)
+    if rows.threshold.notna().any():
+        axis += "; the upright bar is the threshold"
+    base = alt.Chart().encode(y=alt.Y("row:N", sort=list(rows.row), title=None, axis=alt.Axis(grid=True)))
+    colour = alt.Color("colour:N", scale=None)
+    layers = (
+        base.mark_rule(strokeWidth=2.5).encode(
+            x=alt.X("low:Q", scale=scale, title=axis, axis=alt.Axis(tickCount=6)), x2="high:Q", color=colour
+        ),
+        base.mark_tick(color=INK, thickness=2, size=18, opacity=1).encode(x="threshold:Q"),
+        base.mark_point(filled=True, size=80, opacity=1).encode(
+            x="value:Q", color=colour, shape=alt.Shape("shape:N", scale=None)
+        ),
+        base.mark_text(align="left", dx=14).encode(x=alt.value(WIDTH), text="note:N"),
+    )
+    return styled(alt.LayerChart(data=rows, layer=layers, width=WIDTH, height=24 * max(len(rows), 1)))
+
+
+def _rows(frame: pd.DataFrame) -> pd.DataFrame:
+    rows = frame.reindex(columns=["value", "low", "high", "threshold"]).astype(float)
+    verdicts = frame.reindex(columns=["verdict"]).verdict.astype(object).fillna("").map(str)
+    names = frame.question.astype(str) + " · " + frame.metric.astype(str)
+    # Two criteria on one metric would otherwise be drawn over each other.
+    repeat = names.groupby(names).cumcount()
+    values = rows.value.map("{:.2f}".format).where(rows.value.notna(), "undefined")
+    return rows.assign(
+        row=names.where(repeat == 0, names + " (" + (repeat + 1).astype(str) + ")"),
+        colour=verdicts.map(_COLOURS).fillna(ACCENT),
+        shape=verdicts.map(_SHAPES).fillna("circle"),
+        note=(values + "  " + verdicts).str.strip(),
+    )

@@ -1,0 +1,20 @@
+"""The chance of a pass against the size of the sample."""
+
+import altair as alt
+import pandas as pd
+
+from workbench.charts.theme import ACCENT, MUTED, WIDTH, styled
+
+
+def power_curve(frame: pd.DataFrame, *, target: float = 0.8) -> alt.LayerChart:
+    """Draw the columns `size` and `chance`, with a dashed line at the chance that is wanted."""
+    chance = alt.Y(
+        "chance:Q",
+        scale=alt.Scale(domain=[0, 1]),
+        axis=alt.Axis(format="%", tickCount=5),
+        title="Chance that the gate passes",
+    )
+    curve = alt.Chart(frame[["size", "chance"]]).mark_line(color=ACCENT, point={"color": ACCENT})
+    wanted = alt.Chart(pd.DataFrame({"chance": [target]})).mark_rule(color=MUTED, strokeDash=[5, 4])
+    layers = (curve.encode(x=alt.X("size:Q", title="Sample size"), y=chance), wanted.encode(y="chance:Q"))
+    return styled(alt.LayerChart(layer=layers, width=WIDTH, height=240))

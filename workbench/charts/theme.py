@@ -1,0 +1,23 @@
+"""The look that every chart shares. It travels with the chart, and leaves the user's Altair theme alone."""
+
+import altair as alt
+
+INK = "#1f2430"
+MUTED = "#5b6472"
+RULE = "#e3e6ea"
+ACCENT = "#1d5a96"
+WIDTH = 400
+
+
+def styled(chart: alt.LayerChart) -> alt.LayerChart:
+    text = {"labelColor": INK, "labelFontSize": 12, "titleColor": MUTED, "titleFontSize": 12}
+    chart.config = {
+        "font": "Helvetica, Arial, sans-serif",
+        "view": {"stroke": None},
+        "axis": text | {"titleFontWeight": "normal", "gridColor": RULE, "domain": False, "ticks": False},
+        "axisX": {"labelPadding": 6, "titlePadding": 10},
+        "axisY": {"labelPadding": 10, "labelLimit": 280},
+        "legend": text | {"orient": "top", "title": None},
+        "text": {"fontSize": 12, "color": INK},
+    }
+    return chart
