@@ -1,4 +1,4 @@
-"""Frames to Altair charts that can be read without colour. Altair is slow to import, so import this on use."""
+"""Frames to Altair charts that can be read without colour. Import this on use: Altair is slow to load."""
 
 from workbench.charts.intervals import interval_chart
 from workbench.charts.power import power_curve
