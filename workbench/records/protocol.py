@@ -22,6 +22,8 @@ class People(Record):
     ratings: int | None = Field(default=None, ge=2)
     """How many raters label each item. None means all of them."""
     resolve: Literal["adjudicator", "majority", "consensus"] = "adjudicator"
+    labelled_by: Literal["people", "models", "simulation"] = "people"
+    """Who stands behind the names. Every output says so when it is not people."""
     logins: dict[str, str] = Field(default_factory=dict)
     """People's GitHub logins, so that nobody gets a pull request that they wrote or reviewed."""
 
