@@ -1,0 +1,64 @@
+"""The log of every distinct set of results that a reference set has judged."""
+
+import json
+import os
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from workbench.records.base import Record
+from workbench.records.errors import WorkbenchError
+
+LOG = "attempts.jsonl"
+
+
+class Attempt(Record):
+    at: datetime
+    instrument: str | None
+    results: str
+    """The hash of the answers, which is the same in any row order, file name or format."""
+    verdict: str
+
+    @classmethod
+    def now(cls, instrument: str | None, results: str, verdict: str) -> "Attempt":
+        at = datetime.now(UTC).replace(microsecond=0)
+        return cls(at=at, instrument=instrument, results=results, verdict=verdict)
+
+
+def read_attempts(folder: Path | None) -> tuple[Attempt, ...]:
+    """The attempts so far, in order. Results that two merged branches both logged count once."""
+    if folder is None or not (path := folder / LOG).exists():
+        return ()
+    attempts: dict[str, Attempt] = {}
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").split("\n")
+    for number, line in enumerate(lines, start=1):
+        if line.strip():
+            attempt = _parse(line, where=f"{path}, line {number}")
+            attempts.setdefault(attempt.results, attempt)
+    return tuple(attempts.values())
+
+
+def attempt_number(attempts: Sequence[Attempt], results: str) -> int:
+    """The number that results with this hash have, or would get."""
+    hashes = [attempt.results for attempt in attempts]
+    return [*hashes, results].index(results) + 1
+
+
+def write_attempts(folder: Path, attempts: Sequence[Attempt]) -> None:
+    """Replace the log in one step, so that a kill leaves the old one or the new."""
+    draft = folder / f".{LOG}.new"
+    with draft.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{attempt.model_dump_json()}\n" for attempt in attempts)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(folder / LOG)
+
+
+def _parse(line: str, *, where: str) -> Attempt:
+    try:
+        return Attempt.parse(json.loads(line), where=where)
+    except ValueError:
+        raise WorkbenchError(
+            f"{where}: {line.strip()[:40]!r} is not an attempt. Restore the log from version control; "
+            "after a merge, keep the lines of both sides."
+        ) from None

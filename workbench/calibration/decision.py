@@ -1,0 +1,145 @@
+"""The rules that turn estimates into verdicts. The gate applies them, and planning simulates them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from math import ceil, floor, log10
+from typing import Any, Self
+
+from workbench.records.criterion import Criterion
+from workbench.records.protocol import Protocol
+from workbench.stats.estimate import Estimate
+
+MOST_UNLABELLED = 0.05
+"""The share of sampled items that may lack a reference label on a question that passes."""
+LEAST_APPLICABLE_KAPPA = 0.40
+"""What kappa must also reach on the items to which a question applies."""
+_BEYOND_ANY_STUDY = 10_000
+
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    INCONCLUSIVE = "inconclusive"
+
+    @property
+    def mark(self) -> str:
+        return {"pass": "✓", "fail": "✗", "inconclusive": "?"}[self]
+
+
+def decide(criterion: Criterion, estimate: Estimate) -> Verdict:
+    """Pass or fail only when the whole interval lies on one side of the threshold."""
+    if estimate.undefined:
+        return Verdict.INCONCLUSIVE
+    points = (estimate.value,) if on_estimate(criterion) else (estimate.low, estimate.high)
+    met = {criterion.met_by(point) for point in points}
+    if len(met) == 2:
+        return Verdict.INCONCLUSIVE
+    return Verdict.PASS if met.pop() else Verdict.FAIL
+
+
+def combine(verdicts: Iterable[Verdict]) -> Verdict:
+    """Fail if any fails, and pass only if there are some and all pass."""
+    given = set(verdicts)
+    if Verdict.FAIL in given:
+        return Verdict.FAIL
+    return Verdict.PASS if given == {Verdict.PASS} else Verdict.INCONCLUSIVE
+
+
+def on_estimate(criterion: Criterion) -> bool:
+    """The alternative annotator test controls its own error, so its winning rate has no interval."""
+    return criterion.on == "estimate" or criterion.metric == "alt_test"
+
+
+def about_raters(criterion: Criterion) -> bool:
+    return criterion.metric.startswith("rater_")
+
+
+def confidence_per_look(protocol: Protocol) -> float:
+    """The intervals' confidence: a protocol that allows k sample sizes tests each at 1/k of the error rate."""
+    looks = len({protocol.sample.size, *protocol.sample.sizes})
+    return protocol.confidence if looks == 1 else 1 - (1 - protocol.confidence) / looks
+
+
+def more_needed(criterion: Criterion, estimate: Estimate) -> int | None:
+    """About how many more units would settle a criterion if the estimate held. None if no study could."""
+    gap = abs(estimate.value - criterion.threshold)
+    reach = max(estimate.value - estimate.low, 0)
+    if estimate.value < criterion.threshold:
+        reach = estimate.high - estimate.value
+    if gap == 0:
+        return None
+    # An interval narrows as the root of n, but as n itself while no unit has gone the other way.
+    power = 1 if estimate.value in (estimate.low, estimate.high) else 2
+    more = max(estimate.n * ((reach / gap) ** power - 1), 1)
+    step = 10 ** max(floor(log10(more)) - 1, 1)
+    return ceil(more / step) * step if more <= _BEYOND_ANY_STUDY else None
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """One criterion on one question."""
+
+    criterion: Criterion
+    question: str | None
+    """None for a metric of the whole item, such as `seconds`."""
+    estimate: Estimate
+    verdict: Verdict
+    reason: str = ""
+    """Why it did not pass, or a caveat on a pass. A clause with no full stop."""
+    more: int | None = None
+    """About how many more pull requests would settle it, where that is all that it lacks."""
+
+    @classmethod
+    def of(cls, criterion: Criterion, question: str | None, estimate: Estimate) -> Self:
+        """Judge an estimate by the plain rule."""
+        verdict = decide(criterion, estimate)
+        reason, more = "", None
+        if estimate.reason:
+            reason = estimate.reason.rstrip(".")
+        elif criterion.on == "estimate":
+            reason = "judged on the estimate: no error control"
+        elif verdict is Verdict.FAIL:
+            reason = f"the {'estimate' if on_estimate(criterion) else 'whole interval'} misses the threshold"
+        elif verdict is Verdict.INCONCLUSIVE:
+            more = more_needed(criterion, estimate)
+            reason = (
+                f"about {more:,} more PRs would settle it" if more else "too near the threshold to settle"
+            )
+        return cls(criterion, question, estimate, verdict, reason, more)
+
+    def withheld(self, reason: str) -> Self:
+        """Something other than the sample's size keeps this from passing. A failure stands."""
+        if self.verdict is Verdict.FAIL or self.estimate.undefined:
+            return self
+        return replace(self, verdict=Verdict.INCONCLUSIVE, reason=reason, more=None)
+
+    def failed(self, reason: str) -> Self:
+        return replace(self, verdict=Verdict.FAIL, reason=reason, more=None)
+
+    @property
+    def misses(self) -> bool:
+        """The estimate is on the wrong side of the threshold, clearly or not."""
+        return not self.estimate.undefined and not self.criterion.met_by(self.estimate.value)
+
+    @property
+    def name(self) -> str:
+        """The metric, with the label or rank that it is for."""
+        detail = self.criterion.label or self.criterion.k
+        return f"{self.criterion.metric} ({detail})" if detail else self.criterion.metric
+
+    @property
+    def needs(self) -> str:
+        threshold = self.criterion.threshold
+        shown = f"{threshold:.2f}" if round(threshold, 2) == threshold else f"{threshold:g}"
+        return f"{'≥' if self.criterion.at_most is None else '≤'} {shown}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **self.criterion.model_dump(exclude={"questions"}, exclude_none=True),
+            "question": self.question,
+            **self.estimate.to_dict(),
+            "verdict": self.verdict.value,
+            "reason": self.reason or None,
+            "more_prs": self.more,
+        }

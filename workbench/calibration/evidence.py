@@ -1,0 +1,76 @@
+"""What stands beside a verdict: flags to act on, and tables to read."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+Section = Literal["instrument", "raters", "blinding", "baseline"]
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A sign that something is wrong. It is a signal for people, and decides nothing."""
+
+    kind: str
+    """weak_reference, outcome_association, lopsided_adjudication, and the others in docs/gating.md."""
+    message: str
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Evidence that a report can show without knowing what it is about."""
+
+    name: str
+    """Stable, for programs and file names."""
+    section: Section
+    title: str
+    note: str
+    """How to read it."""
+    frame: pd.DataFrame
+    """Never empty, with a plain index. An estimate is the columns `value`, `low`, `high` and `n`."""
+
+    def records(self) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = (
+            self.frame.astype(object).where(self.frame.notna(), None).to_dict("records")
+        )
+        return rows
+
+
+@dataclass(frozen=True)
+class Counts:
+    """What became of one question's answers. The first five sum to `items` times the runs."""
+
+    valid: int
+    missing: int
+    invalid: int
+    abstained: int
+    failed: int
+    items: int
+    """Judged: those with a reference label."""
+    unlabelled: int
+    """Sampled, but with no reference label."""
+    flipped: int
+    """Items on which the runs did not all give one valid answer. Zero for a single run."""
+
+
+@dataclass(frozen=True, eq=False)
+class QuestionEvidence:
+    """How the instrument did on one question."""
+
+    question: str
+    counts: Counts
+    confusion: pd.DataFrame
+    """Answers over all runs: a row for each reference label, a column for each label and then for each way
+    of giving none that occurred, such as `(missing)`."""
+    answers: pd.DataFrame
+    """A row for each item that may be shown, which in a split set means the development part: `item`,
+    `reference`, a column `run N` for each run, and the truth values `wrong` and `flipped`."""
+
+    @property
+    def errors(self) -> pd.DataFrame:
+        return self.answers[self.answers.wrong].drop(columns=["wrong", "flipped"])
+
+    @property
+    def flips(self) -> pd.DataFrame:
+        return self.answers[self.answers.flipped].drop(columns=["wrong", "flipped"])
