@@ -1,0 +1,60 @@
+"""Which existing tests are named for a changed file. A name suggests coverage, and does not prove it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from os.path import commonprefix
+
+from workbench.records.paths import path_kind
+
+MOST_FOR_A_FILE = 3
+
+_TEST_AFFIX = re.compile(r"^(?:tests?[_-]|Test(?=[A-Z]))|(?:[_-](?:tests?|spec|unittest)|Tests?|Spec|IT)$")
+# These files take their meaning from their folder.
+_NAMELESS = {"index", "init", "main", "mod", "lib", "test", "tests", "spec", ""}
+_FAMILIES = {
+    **dict.fromkeys(("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "vue", "svelte"), "js"),
+    **dict.fromkeys(("c", "h", "cc", "cpp", "cxx", "hpp", "cu", "m", "mm"), "c"),
+    **dict.fromkeys(("java", "kt", "scala", "groovy"), "jvm"),
+    **dict.fromkeys(("py", "pyi", "pyx"), "py"),
+    "exs": "ex",
+}
+
+
+class TestsByName:
+    """A repository's tests, indexed once by the file that each is named for."""
+
+    __test__ = False  # pytest would collect it for its name
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._tests: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        for path in paths:
+            if path_kind(path) == "test":
+                self._tests[_subject(path)].add(path)
+
+    def related_to(self, changed: Iterable[str]) -> tuple[str, ...]:
+        related = set()
+        for path in changed:
+            if path_kind(path) == "source":
+                named = self._tests.get(_subject(path), ())
+                related.update(sorted(named, key=lambda test: _distance(path, test))[:MOST_FOR_A_FILE])
+        return tuple(sorted(related))
+
+
+def related_tests(changed: Iterable[str], paths: Iterable[str]) -> tuple[str, ...]:
+    """The tests among `paths` that are named for a source file among `changed`, the nearest few for each."""
+    return TestsByName(paths).related_to(changed)
+
+
+def _subject(path: str) -> tuple[str, str]:
+    """The name and the language that a source file shares with its tests."""
+    *folders, name = path.split("/")
+    stems = (_TEST_AFFIX.sub("", word) for word in (name.partition(".")[0], *reversed(folders)))
+    words = (stem.lower().replace("_", "").replace("-", "") for stem in stems)
+    extension = name.rpartition(".")[2].lower()
+    return next((word for word in words if word not in _NAMELESS), ""), _FAMILIES.get(extension, extension)
+
+
+def _distance(source: str, test: str) -> tuple[int, int, str]:
+    ours, theirs = source.split("/")[:-1], test.split("/")[:-1]
+    return -len(set(ours) & set(theirs)), -len(commonprefix([source, test])), test

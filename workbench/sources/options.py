@@ -1,0 +1,64 @@
+"""What every source is told, and what it says about a pull request that it cannot read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import TypeVar
+
+from workbench.records.errors import WorkbenchError
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class SourceOptions:
+    since: date | None = None
+    """Keep the pull requests created on or after this day, in UTC."""
+    until: date | None = None
+    """Keep the pull requests created on or before this day, in UTC."""
+    git_range: str | None = None
+    """The commits to read from a git repository, such as `v1.0..main`."""
+    repository: str | None = None
+    """`owner/repo` for a git repository, in place of the name of its `origin`."""
+    api_url: str | None = None
+    """A GitHub Enterprise server's API. The default is $GITHUB_API_URL, and then github.com's."""
+    cache: Path | None = None
+    """Where GitHub's replies are kept. The default is the user's cache folder."""
+    notify: Callable[[str], None] = lambda message: None
+    """Told what a user should know that is no fault, such as a wait for a rate limit."""
+
+    def __post_init__(self) -> None:
+        if self.since and self.until and self.since > self.until:
+            raise WorkbenchError(f"--since {self.since} is after --until {self.until}. Swap them.")
+
+    @property
+    def dated(self) -> bool:
+        return bool(self.since or self.until)
+
+    def covers(self, moment: datetime) -> bool:
+        return (self.since or date.min) <= utc_day(moment) <= (self.until or date.max)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One pull request that could not be read. The rest of its source still is."""
+
+    where: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.message}"
+
+
+def attempt(where: str, read: Callable[..., T], *arguments: object) -> T | Problem:
+    """What `read` returns, or the reason that it refused."""
+    try:
+        return read(*arguments)
+    except WorkbenchError as error:
+        # `Record.parse` puts a separator after its `where`, which is empty when the place is named here.
+        return Problem(where, str(error).lstrip(",: "))
+
+
+def utc_day(moment: datetime) -> date:
+    return (moment.astimezone(UTC) if moment.tzinfo else moment).date()

@@ -1,0 +1,145 @@
+"""A pull request in the workbench's own JSON."""
+
+import re
+from datetime import datetime
+from difflib import get_close_matches
+from typing import Annotated, Any, Self
+
+from pydantic import AliasChoices, BeforeValidator, Field, field_validator, model_validator
+
+from workbench.records.change import Change, ChangedFile, Check, Issue
+from workbench.records.pull_request import Facts, PullRequest
+from workbench.sources.diffs import file_status, hunks, split_diff
+from workbench.sources.facts import distinct, hidden_facts, people_in
+from workbench.sources.shape import Shape
+
+_REPOSITORY = re.compile(r"(?:https?://[^/]+/(?:api/v3/)?(?:repos/)?)?([\w.-]+(?:/[\w.-]+)*?)(?:\.git)?/?")
+_NUMBER = re.compile(r"#?(\d{1,9})(?:\.0)?")
+_HASH = re.compile(r"[0-9a-f]{7,64}")
+_NO_AGENT = ("", "human", "none")
+
+
+def parse_pull_request(data: object) -> PullRequest:
+    shape = _PullRequest.of(data)
+    files = tuple(file.record() for file in shape.files) or split_diff(shape.diff)
+    change = Change(
+        title=shape.title,
+        body=shape.body,
+        files=files,
+        issues=tuple(Issue(title=issue.title, body=issue.body) for issue in shape.issues),
+        checks=tuple(Check(name=check.name, conclusion=check.conclusion) for check in shape.checks),
+        related_tests=shape.related_tests,
+    )
+    author, reviewers = shape.author.strip() or None, distinct(shape.reviewers)
+    identities = distinct([*shape.identities, *people_in(shape.others)], besides=[author, *reviewers])
+    stated = {"author_kind": "human"} if shape.agent.strip().casefold() == "human" else {}
+    facts = Facts(
+        repository=shape.repository,
+        number=shape.number,
+        github_id=shape.github_id,
+        author=author,
+        agent=None if shape.agent.strip().casefold() in _NO_AGENT else shape.agent.strip(),
+        merged=shape.merged,
+        created_at=shape.created_at,
+        reviewers=reviewers,
+        identities=identities,
+        extra=hidden_facts(stated | shape.others, [author, *reviewers, *identities]),
+    )
+    return PullRequest(change=change, facts=facts)
+
+
+def pull_request_json(pull_request: PullRequest) -> dict[str, Any]:
+    """The object that `parse_pull_request` reads back as the same pull request."""
+    facts = pull_request.facts.model_dump(mode="json", exclude_defaults=True, exclude={"extra"})
+    return (
+        pull_request.facts.extra | facts | pull_request.change.model_dump(mode="json", exclude_defaults=True)
+    )
+
+
+def _login(person: Any) -> Any:
+    return person.get("login") or person.get("name") or "" if isinstance(person, dict) else person
+
+
+_Login = Annotated[str, BeforeValidator(_login)]
+
+
+class _File(Shape):
+    path: str = Field(min_length=1, validation_alias=AliasChoices("path", "filename"))
+    patch: str | None = Field(default=None, validation_alias=AliasChoices("patch", "diff"))
+    status: str | None = None
+    previous_path: str | None = Field(
+        default=None, validation_alias=AliasChoices("previous_path", "previous_filename")
+    )
+    binary: bool = False
+
+    def record(self) -> ChangedFile:
+        return ChangedFile(
+            path=self.path,
+            patch=hunks(self.patch),
+            status=file_status(self.status),
+            previous_path=self.previous_path,
+            binary=self.binary,
+        )
+
+
+class _Issue(Shape):
+    title: str
+    body: str = ""
+
+
+class _Check(Shape):
+    name: str
+    conclusion: str | None = None
+
+
+class _PullRequest(Shape):
+    repository: str
+    number: int | str
+    title: str
+    body: str = Field(default="", validation_alias=AliasChoices("body", "description"))
+    files: tuple[_File, ...] = ()
+    diff: str = Field(default="", validation_alias=AliasChoices("diff", "patch"))
+    issues: tuple[_Issue, ...] = ()
+    checks: tuple[_Check, ...] = ()
+    related_tests: tuple[str, ...] = ()
+    github_id: int | None = None
+    author: _Login = ""
+    agent: str = ""
+    merged: bool | None = None
+    created_at: datetime | None = None
+    reviewers: tuple[_Login, ...] = ()
+    identities: tuple[str, ...] = ()
+
+    @field_validator("repository")
+    @classmethod
+    def _owner_and_name(cls, text: str) -> str:
+        if not text:
+            return text
+        if len(text) > 300 or not (found := _REPOSITORY.fullmatch(text.strip())):
+            raise ValueError(f'"{text[:80]}" is not a repository. Write it as owner/repo.')
+        return found[1]
+
+    @field_validator("number", mode="before")
+    @classmethod
+    def _number_or_hash(cls, value: object) -> int | str:
+        text = str(value).strip()
+        if number := _NUMBER.fullmatch(text):
+            return int(number[1])
+        if isinstance(value, str) and _HASH.fullmatch(text):
+            return text
+        raise ValueError(f"\"{text[:80]}\" is neither a pull request's number nor a commit's hash.")
+
+    @field_validator("merged", "created_at", "github_id", mode="before")
+    @classmethod
+    def _blank_is_absent(cls, value: object) -> object:
+        return value.strip() or None if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _nothing_is_lost_to_a_typo(self) -> Self:
+        """Under a misspelt key, a diff or a description would vanish from what raters see."""
+        for key, value in self.others.items():
+            if isinstance(value, list | str) and key not in ("issue", "check"):
+                absent = {"body", "files", "issues", "checks", "related_tests"} - self.model_fields_set
+                if meant := get_close_matches(key.casefold(), absent, n=1, cutoff=0.85):
+                    raise ValueError(f'unknown key "{key}". Did you mean "{meant[0]}"?')
+        return self

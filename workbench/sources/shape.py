@@ -1,0 +1,29 @@
+"""The base of the objects that sources read, which other programs wrote."""
+
+from typing import Any, Self
+
+from pydantic import ConfigDict, model_validator
+
+from workbench.records.base import Record
+
+
+class Shape(Record):
+    """Null means absent, and keys that are not fields are kept in `others`."""
+
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            raise ValueError(f"expected an object, and found {repr(data)[:40]}.")
+        # pandas writes a missing value as NaN, the one value that differs from itself.
+        return {key: value for key, value in data.items() if value is not None and value == value}
+
+    @classmethod
+    def of(cls, data: object) -> Self:
+        return cls.parse(data, where="")
+
+    @property
+    def others(self) -> dict[str, Any]:
+        return self.model_extra or {}
