@@ -6,14 +6,59 @@ from typing import Literal
 
 PathKind = Literal["generated", "test", "docs", "config", "source"]
 
-_KINDS: dict[PathKind, re.Pattern[str]] = {
-    "generated": re.compile(r"(^|/)(vendor|node_modules|dist)/|\.(lock|min\.js|snap)$|-lock\.(json|yaml)$"),
-    "test": re.compile(r"(^|/)(tests?|spec|__tests__)/|(^|/)test_|[._](test|spec)\."),
-    "docs": re.compile(r"(^|/)docs?/|\.(md|rst|txt)$"),
-    "config": re.compile(r"(^|/)\.|\.(toml|ya?ml|json|ini|cfg)$"),
-}
+# In each pattern the path starts with a slash, and letter case counts only inside (?-i:...).
+_GENERATED = r"""
+    /(vendor|vendored|third[_-]?party|node_modules|bower_components|dist|(?-i:Pods)|\.yarn)/
+  | /(_{0,2}generated_{0,2}|__snapshots__|__pycache__)/
+  | [.-]lock\.(json|ya?ml|hcl)$ | \.(lockb?|lockfile|snap|pyc|pbxproj|tsbuildinfo)$
+  | /(go(\.work)?\.sum|npm-shrinkwrap\.json|package\.resolved|pylock\.toml|(gradlew|mvnw)(\.bat|\.cmd)?)$
+  | [.-]min\.(js|css)$ | \.([cm]?js|css|ts)\.map$
+  | \.pb(\.gw)?\.(go|cc|h|swift|dart)$ | _pb2(_grpc)?\.pyi?$ | _pb\.(js|ts|d\.ts|rb)$
+  | [._]generated\.\w+$ | /zz_generated | [._]gen\.(go|ts)$ | \.(g|freezed|designer)\.(dart|cs|vb)$
+"""
+_TEST_FOLDER = r"""
+    /((unit|integration|functional|system|smoke|acceptance)?[_-]?tests?|testsuite|e2e|cypress)/
+  | /(__tests?__|__mocks__|__fixtures__|test[_-]?(data|cases|utils|fixtures))/
+  | [._-](tests?|e2e)/ | (?-i:[a-z]Tests?|UITests)/ | ^/t/
+"""
+_TEST_NAME = r"""
+    /test[_-][^/]{1,255}$ | /(tests?|conftest)\.\w+$ | [._-](tests?|unittest|e2e)\.\w+$
+  | [._-]spec\.\w+$ | \.(test|spec|test-d|cy)\.[\w.]{1,20}$ | \.(feature|bats|robot|t)$ | _SUITE\.erl$
+  | (?-i:([a-z0-9](Tests?|TestCase|IT)|[A-Z]Tests?)\.(java|kt|scala|groovy|cs|fs|vb|php|swift|mm?|cpp|cc|hs))$
+  | (?-i:[a-z0-9](Spec|Suite)\.(scala|groovy|hs))$ | (?-i:/Test[A-Z]\w{0,255}\.(java|kt|cs|php|cpp))$
+  | /specs?/[^\n]{0,255}\.(rb|js|ts|lua|cr)$
+"""
+_PROSE = r"""
+    \.(mdx?|markdown|rst|adoc|asciidoc|org|tex|rdoc|pod|qmd|(?-i:Rd))$
+  | /(readme|licen[cs]e|copying|notice|changelog|changes|authors|contributors|news)(\.txt)?$
+"""
+_BUILD_FILE = r"""
+    ^/\.(github|gitlab|circleci|buildkite|devcontainer|husky|vscode|idea|ci)/ | /\.[^/]{1,255}$
+  | /((gnu)?make|docker|container|jenkins|just|rake|gem|pod|pip|proc|vagrant|brew|tilt|earth)file(\.\w+)?$
+  | /((?-i:BUILD|WORKSPACE)|codeowners|go\.(mod|work)|setup\.py|[nt]oxfile\.py|mix\.exs|package\.swift)$
+  | /(cmakelists|constraints|[\w-]{0,40}requirements[\w.-]{0,40})\.(txt|in)$ | /requirements/[\w-]+\.(txt|in)$
+  | /(meson\.build|build\.zig|configure\.ac|manifest\.in|project\.clj|(?-i:DESCRIPTION|NAMESPACE))$
+  | \.(gradle(\.kts)?|sbt|cmake|mk|bazel|bzl|(cs|fs|vb|vcx)proj|sln|props|targets|gemspec|podspec|cabal)$
+  | \.(dockerfile|nix|tf|tfvars|hcl)$ | \.conf(ig)?\.[cm]?[jt]s$ | ^/[\w-]+\.(config|setup)\.[\w.]{1,20}$
+"""
+_DOCS_FOLDER = r"/(docs?|documentation|man|\.changeset|changelog(\.d)?)/ | \.txt$"
+_SETTINGS = r"\.(toml|ya?ml|json[c5]?|ini|cfg|conf|config|properties|env|xml|plist|xcconfig)$"
+
+# The first match decides: a workflow called test.yml is config, and a Markdown fixture is part of a test.
+_RULES: list[tuple[PathKind, str]] = [
+    ("generated", _GENERATED),
+    ("test", _TEST_FOLDER),
+    ("docs", _PROSE),
+    ("config", _BUILD_FILE),
+    ("docs", _DOCS_FOLDER),
+    ("config", _SETTINGS),
+    ("test", _TEST_NAME),
+]
 
 
 @lru_cache(maxsize=4096)
 def path_kind(path: str) -> PathKind:
-    return next((kind for kind, pattern in _KINDS.items() if pattern.search(path)), "source")
+    """Judge a file by the conventions of its name and folders. Lockfiles count as generated."""
+    rooted = "/" + path.replace("\\", "/")
+    matching = (kind for kind, rule in _RULES if re.search(rule, rooted, re.VERBOSE | re.IGNORECASE))
+    return next(matching, "source")

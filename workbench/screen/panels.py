@@ -1,0 +1,97 @@
+"""The layout of an item: its passages, then its views, each with prose, checks, a file list and diffs."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from html import escape
+
+from workbench.records.change import BlindView, Check, Omission
+from workbench.records.item import Item
+from workbench.records.shipped import LABEL_CONFIGS
+from workbench.screen.files import file_diff, file_list, totals
+from workbench.screen.markdown import markdown_html
+
+_FAILED = {"failure", "error", "timed_out", "startup_failure"}
+
+
+def item_html(item: Item) -> str:
+    """Everything that a rater sees of an item. Its id names the pull request, so that is never here."""
+    passages = [
+        f'<section class="pr-passage">{_heading(panel.name)}{_prose(panel.content)}</section>'
+        for panel in item.panels
+        if isinstance(panel.content, str)
+    ]
+    views = [(panel.name, panel.content) for panel in item.panels if isinstance(panel.content, BlindView)]
+    sides = [
+        f"<section>{_heading(name) if len(views) > 1 else ''}{''.join(_parts(view))}</section>"
+        for name, view in views
+    ]
+    html = f'<div class="pr">{"".join(passages)}<div class="pr-views">{"".join(sides)}</div></div>'
+    # PostgreSQL cannot store a NUL in a task.
+    return html.replace("\0", "␀")
+
+
+@cache
+def stylesheet() -> str:
+    """The CSS for `item_html` and `markdown_html`, fit for a page or for a labelling config's <Style>."""
+    return (LABEL_CONFIGS / "screen.css").read_text(encoding="utf-8")
+
+
+def _parts(view: BlindView) -> Iterator[str]:
+    if view.title:
+        yield f'<h2 class="pr-title">{escape(view.title)}</h2>'
+    if view.omitted:
+        yield _omissions(view.omitted)
+    if view.body:
+        yield _box("Description", _prose(view.body))
+    for issue in view.issues:
+        yield _box(f"Linked issue: {escape(issue.title)}", _prose(issue.body))
+    if view.checks:
+        yield _checks(view.checks)
+    if view.files:
+        yield _box(totals(view.files), file_list(view.files))
+    if view.related_tests:
+        tests = _list(f"<code>{escape(path)}</code>" for path in view.related_tests)
+        yield _box("Existing tests that may be related", tests)
+    cut = {omission.what for omission in view.omitted}
+    for file in view.files:
+        yield file_diff(file, cut=file.path in cut)
+
+
+def _omissions(omitted: tuple[Omission, ...]) -> str:
+    total = sum(omission.characters for omission in omitted)
+    summary = f"Too long to show in full: {total:,} characters are left out"
+    parts = _list(f"<code>{escape(part.what)}</code> {part.characters:,} characters" for part in omitted)
+    return _box(summary, parts, style="pr-box pr-warning", folded=len(omitted) > 5)
+
+
+def _checks(checks: tuple[Check, ...]) -> str:
+    failed = sum(check.conclusion in _FAILED for check in checks)
+    passed = sum(check.conclusion == "success" for check in checks)
+    counts = {"failed": failed, "passed": passed, "other": len(checks) - failed - passed}
+    summary = ", ".join(f"{count} {word}" for word, count in counts.items() if count)
+    failures_first = sorted(checks, key=lambda check: check.conclusion not in _FAILED)
+    return _box(f"Checks: {summary}", _list(map(_check, failures_first)), folded=len(checks) > 10)
+
+
+def _check(check: Check) -> str:
+    style = "pr-bad" if check.conclusion in _FAILED else "pr-good" if check.conclusion == "success" else ""
+    outcome = escape((check.conclusion or "no result").replace("_", " "))
+    return f'<span class="pr-tag {style}">{outcome}</span> {escape(check.name)}'
+
+
+def _heading(name: str) -> str:
+    return f'<h3 class="pr-name">{escape(name[:1].upper() + name[1:])}</h3>'
+
+
+def _prose(text: str) -> str:
+    return markdown_html(text, line_breaks=True)
+
+
+def _list(entries: Iterable[str]) -> str:
+    return f'<ul class="pr-list">{"".join(f"<li>{entry}</li>" for entry in entries)}</ul>'
+
+
+def _box(summary: str, content: str, *, style: str = "pr-box", folded: bool = False) -> str:
+    return (
+        f'<details class="{style}"{"" if folded else " open"}><summary>{summary}</summary>{content}</details>'
+    )

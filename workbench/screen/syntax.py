@@ -1,0 +1,64 @@
+"""Syntax colours for comments, strings, keywords and numbers.
+
+A hunk starts anywhere in a file and mixes two versions of it, which misleads a full lexer for the rest of the
+hunk. One pattern a language recovers at each line, runs in linear time, and is many times faster than Pygments.
+"""
+
+import re
+import tomllib
+from functools import cache
+from html import escape
+from pathlib import Path
+from typing import Any
+
+_NUMBER = r"\d[\w.]*+"
+# These run on escaped text. Each also ends at the end of its line or hunk, so none is ever tried twice.
+_FORMS = {
+    "//": r"//.*",
+    "#": r"#(?<!\S#).*",
+    "--": r"--.*",
+    "%": r"%(?<!\\%).*",
+    ";": r";(?<![a-z];).*",
+    "/*": r"/\*(?<![\w/*.]/\*)(?s:.*?)(?:\*/|\Z)|\*(?<=\n \*)(?:[ /].*|$)",
+    "<!--": r"&lt;!--(?s:.*?)(?:--&gt;|\Z)",
+    '"': r'"(?:[^"\\\n]++|\\.?)*+(?:"|$)',
+    "'": r"'(?<!\w\w\w')(?:[^'\\\n]++|\\.?)*+(?:'|$)",
+    "'c'": r"'(?:[^'\\\n]|\\\w{1,9}|\\.|&\w{2,3};)'",
+    "`": r"`[^`\n]*+`?",
+    # Alone on its line, a triple quote more likely closes a docstring that began above the hunk.
+    '"""': r'(?:(?<=:\n) *+"""|"""(?:(?<=[=(]""")|(?<== """)|(?![\n)]|\Z)))(?s:.*?)(?:"""|\Z)|"""',
+}
+
+
+def coloured(code: str, path: str) -> list[str]:
+    """Each line of `code` as HTML. A language that we do not know stays plain."""
+    html = escape(code, quote=False)
+    pattern = _pattern(path.rpartition("/")[2].rpartition(".")[2].lower())
+    return (pattern.sub(_span, html) if pattern else html).split("\n")
+
+
+def _span(token: re.Match[str]) -> str:
+    start = f'<b class="{token.lastgroup}">'
+    return start + token[0].replace("\n", f"</b>\n{start}") + "</b>"
+
+
+@cache
+def _pattern(suffix: str) -> re.Pattern[str] | None:
+    language = _languages().get(suffix)
+    if language is None:
+        return None
+    comments, strings = (
+        "|".join(_FORMS[form] for form in language[key].split()) or "(?!)" for key in ("comments", "strings")
+    )
+    keywords = "|".join(language.get("keywords", "true false null").split())
+    names = language.get("names", "(?!)")
+    return re.compile(
+        rf"(?P<c>{comments})|(?P<s>{strings})|(?P<t>{names})|\b(?:(?P<k>{keywords})\b|(?P<n>{_NUMBER}))",
+        re.MULTILINE | re.ASCII | (re.IGNORECASE if language.get("any_case") else 0),
+    )
+
+
+@cache
+def _languages() -> dict[str, dict[str, Any]]:
+    table = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8"))
+    return {suffix: language for language in table.values() for suffix in language["suffixes"].split()}
