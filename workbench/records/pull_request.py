@@ -48,10 +48,11 @@ class PullRequest(Record):
         """The facts that can be strata or cohorts, and be exported. None of them is a login."""
         facts, files = self.facts, self.change.files
         lines = sum(sum(added_and_removed(file.patch)) for file in files)
+        author_kind = "agent" if facts.agent else "human" if facts.author else None
         return facts.extra | {
             "repository": facts.repository,
             "github_id": facts.github_id,
-            "author_kind": "agent" if facts.agent else "human" if facts.author else None,
+            "author_kind": facts.extra.get("author_kind") or author_kind,
             "agent": facts.agent,
             "merged": facts.merged,
             "created_at": facts.created_at.isoformat() if facts.created_at else None,
