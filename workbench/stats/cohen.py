@@ -1,0 +1,74 @@
+"""Cohen's kappa: plain (1960) and weighted (1968)."""
+
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from workbench.stats.resampling import Statistic, Terms
+from workbench.stats.terms import Codes, Floats, scatter
+
+Weighting = Literal["linear", "quadratic"]
+
+
+def cohen_kappa(first: Codes, second: Codes, *, labels: int, weights: Weighting | None = None) -> Statistic:
+    """Kappa on the items that both rated. Codes are positions among `labels`, and negative where missing."""
+    both = (first >= 0) & (second >= 0)
+    cells, rows = np.unique(np.where(both, first.astype(np.int64) * labels + second, -1), return_inverse=True)
+    one, other = np.divmod(np.maximum(cells, 0), labels)
+    return kappa_of_runs(one, other[:, None], rows, (cells >= 0).astype(float), labels, weights)
+
+
+def kappa_of_runs(
+    first: Codes, runs: Codes, rows: Codes, counted: Floats, labels: int, weights: Weighting | None = None
+) -> Statistic:
+    """Kappa between one label and several runs' labels, given for each kind of item.
+
+    A run's negative code is a label of its own, which `first` never gives.
+    """
+    kinds, repeats = runs.shape
+    gaps = np.abs(first[:, None] - runs)
+    distances = gaps > 0 if weights is None else gaps ** (1 if weights == "linear" else 2)
+    kind, run = np.nonzero(runs >= 0)
+    shape = (kinds, labels)
+    tables = {
+        "items": counted,
+        "distance": distances.mean(axis=1) * counted,
+        "first": scatter(np.arange(kinds), first, counted, shape),
+        "second": scatter(kind, runs[kind, run], counted[kind] / repeats, shape),
+    }
+    # No formula reads this. It ties the two sides' columns for a label together, for the order of the draws.
+    tables["either"] = tables["first"] + tables["second"]
+    spread, widest = np.full(labels, 1 / labels), 1
+    if weights is not None:
+        spread = np.bincount([0, labels - 1], [0.5, 0.5])
+        widest = (labels - 1) ** (1 if weights == "linear" else 2)
+    n = int(counted[rows].sum())
+    return Statistic(
+        terms=Terms(tables, rows, counted),
+        formula=partial(_kappa, weights),
+        lowest={"items": 1, "distance": widest, "first": spread, "second": spread},
+        highest={"items": 1, "distance": 0, "first": spread, "second": spread},
+        n=n,
+        undefined_when="only one label was used" if n else "no item was labelled by both",
+    )
+
+
+def _kappa(
+    weights: Weighting | None, items: Floats, distance: Floats, first: Floats, second: Floats
+) -> Floats:
+    return 1 - distance / items / _distance_by_chance(first / items, second / items, weights)
+
+
+def _distance_by_chance(first: Floats, second: Floats, weights: Weighting | None) -> Floats:
+    """The mean distance between independent labels with these shares, in time linear in the labels."""
+    positions = np.arange(len(first))
+    if weights is None:
+        distance = 1 - (first * second).sum(axis=0)
+    elif weights == "linear":
+        below_first, below_second = first.cumsum(axis=0), second.cumsum(axis=0)
+        distance = (below_first + below_second - 2 * below_first * below_second).sum(axis=0)
+    else:
+        distance = positions**2 @ (first + second) - 2 * (positions @ first) * (positions @ second)
+    # Rounding must not turn "one label only" into a kappa of 1.
+    return np.where(distance > 1e-12, distance, np.nan)

@@ -1,0 +1,45 @@
+"""How the items were sampled, and which interval is wanted."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Method = Literal["bayesian", "percentile", "wilson"]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Design:
+    """Everything that an interval depends on, beyond the labels."""
+
+    confidence: float = 0.95
+    method: Method = "bayesian"
+    """`percentile` and `wilson` reproduce papers. Wilson's is for proportions; the rest get `percentile`."""
+    draws: int = 2000
+    seed: int = 0
+    weights: NDArray[Any] | None = None
+    """Each item's sampling weight, above zero. Their scale does not matter."""
+    clusters: NDArray[Any] | None = None
+    """Each item's cluster, as a code or a name. Clusters are resampled whole."""
+
+    @property
+    def tail(self) -> float:
+        """The error rate allowed at each end."""
+        return (1 - self.confidence) / 2
+
+    @property
+    def is_simple(self) -> bool:
+        """Whether the items are independent and count alike."""
+        return self.clusters is None and (self.weights is None or np.unique(self.weights).size < 2)
+
+    def of(self, items: NDArray[Any]) -> Self:
+        """The design of the items that a mask or an index picks."""
+        return replace(
+            self,
+            weights=None if self.weights is None else self.weights[items],
+            clusters=None if self.clusters is None else self.clusters[items],
+        )
+
+
+DEFAULT_DESIGN = Design()

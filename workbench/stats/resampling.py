@@ -1,0 +1,132 @@
+"""The one engine behind every interval: a Bayesian bootstrap with worst-case pseudo-items.
+
+A statistic is a function of sums of per-item terms, so all of its resamples are one matrix product.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import isfinite
+
+import numpy as np
+
+from workbench.stats.design import DEFAULT_DESIGN, Design
+from workbench.stats.estimate import Estimate
+from workbench.stats.terms import Codes, Floats, Table, side_by_side, units
+
+PseudoItem = Mapping[str, float | Floats]
+
+_CELLS_AT_ONCE = 1_000_000
+# Enough to hide the order in which sums were added up, so that 20 of 25 meets 0.80 in any row order.
+_DECIMALS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """What each item adds to the sums."""
+
+    tables: Mapping[str, Table]
+    """By name, a number or a row of numbers for each kind of item."""
+    rows: Codes
+    """Each item's kind. Every kind has an item."""
+    sizes: Floats
+    """The trials in each kind of item: usually 1, and 0 where it does not count."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Statistic:
+    """A statistic of some data, which `estimate` turns into a number with its interval."""
+
+    terms: Terms
+    formula: Callable[..., Floats]
+    """From the sums that the pseudo-items name, whose last axis is the draw, to the value in each draw."""
+    lowest: PseudoItem
+    """The terms of an item that would lower the statistic most."""
+    highest: PseudoItem
+    n: int
+    undefined_when: str
+    """The reason to give if the formula divides by zero."""
+
+    def estimate(self, design: Design = DEFAULT_DESIGN) -> Estimate:
+        return estimate_together([self], design)[0]
+
+
+def estimate_together(statistics: Sequence[Statistic], design: Design) -> list[Estimate]:
+    """Estimate statistics that have the same terms, each as it would come out alone, from one set of draws.
+
+    A formula with several values, such as one for each label, gives an estimate for each.
+    """
+    terms = statistics[0].terms
+    if not len(terms.rows):
+        return [Estimate.undefined_because(statistic.undefined_when) for statistic in statistics]
+    table = side_by_side(list(terms.tables.values()))
+    totals = _named(terms, (np.bincount(terms.rows, design.weights) @ table)[:, None])
+    lows: list[list[Floats]] = [[] for _ in statistics]
+    highs: list[list[Floats]] = [[] for _ in statistics]
+    estimates = []
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for sums, pseudo_weight in _resample(terms, table, design):
+            for statistic, low, high in zip(statistics, lows, highs, strict=True):
+                low.append(_evaluate(statistic, sums, statistic.lowest, pseudo_weight))
+                high.append(_evaluate(statistic, sums, statistic.highest, pseudo_weight))
+        for statistic, low, high in zip(statistics, lows, highs, strict=True):
+            values = _evaluate(statistic, totals, statistic.lowest, np.zeros(1))[:, 0]
+            ends = _lower_end(np.hstack(low), design.tail), -_lower_end(-np.hstack(high), design.tail)
+            estimates += [bounded(statistic, *numbers) for numbers in zip(values, *ends, strict=True)]
+    return estimates
+
+
+def bounded(statistic: Statistic, value: float, low: float, high: float) -> Estimate:
+    """The estimate, with an interval that holds its value."""
+    if not all(map(isfinite, (value, low, high))):
+        return Estimate.undefined_because(statistic.undefined_when, n=statistic.n)
+    value, low, high = (round(float(number), _DECIMALS) + 0.0 for number in (value, low, high))
+    return Estimate(value, min(low, value), max(high, value), statistic.n)
+
+
+def _resample(terms: Terms, table: Table, design: Design) -> Iterator[tuple[dict[str, Floats], Floats]]:
+    """The sums in each draw and the pseudo-item's weight in it, in batches that bound the memory."""
+    distinct, counts = units(table, terms.rows, design)
+    scale = _pseudo_item_scale(terms, design)
+    random = np.random.default_rng(design.seed)
+    batch = max(1, _CELLS_AT_ONCE // max(distinct.shape))
+    for done in range(0, design.draws, batch):
+        draws = min(batch, design.draws - done)
+        if design.method == "bayesian":
+            weights = random.standard_gamma(counts[:, None], (len(counts), draws))
+            pseudo_weight = scale * random.standard_exponential(draws)
+        else:
+            weights = random.multinomial(counts.sum(), counts / counts.sum(), draws).T.astype(float)
+            pseudo_weight = np.zeros(draws)
+        yield _named(terms, distinct.T @ weights), pseudo_weight
+
+
+def _pseudo_item_scale(terms: Terms, design: Design) -> float:
+    """The unseen unit is as big as that of a typical trial, and weighs as much as the heaviest item."""
+    sizes = terms.sizes[terms.rows]
+    if not sizes.any():
+        return 1.0
+    heaviest = 1.0 if design.weights is None else design.weights[sizes > 0].max()
+    if design.clusters is not None:
+        sizes = np.bincount(np.unique(design.clusters, return_inverse=True)[1], sizes)
+    return float(heaviest * max(1.0, np.square(sizes).sum() / sizes.sum()))
+
+
+def _named(terms: Terms, sums: Floats) -> dict[str, Floats]:
+    named, start = {}, 0
+    for name, table in terms.tables.items():
+        width = 1 if table.ndim == 1 else table.shape[1]
+        named[name] = sums[start] if table.ndim == 1 else sums[start : start + width]
+        start += width
+    return named
+
+
+def _evaluate(statistic: Statistic, sums: Mapping[str, Floats], pseudo: PseudoItem, weight: Floats) -> Floats:
+    padded = {name: sums[name] + np.multiply.outer(term, weight) for name, term in pseudo.items()}
+    return statistic.formula(**padded).reshape(-1, len(weight))
+
+
+def _lower_end(draws: Floats, tail: float) -> Floats:
+    """In each row, the last draw with at most `tail` of the distribution below it, on average."""
+    defined = np.isfinite(draws)
+    ranks = np.maximum((defined.sum(axis=1) + 1) * tail, 1).astype(int) - 1
+    return np.sort(np.where(defined, draws, np.nan))[np.arange(len(draws)), ranks]

@@ -1,0 +1,66 @@
+"""An instrument against the reference, and against itself, over its runs. The item is the unit.
+
+`reference` holds each item's label code, from 0. `answers` has a row for each item and a column for each run,
+and holds a label code, `MISSING` or `ABSTAINED`.
+"""
+
+import numpy as np
+
+from workbench.stats.cohen import kappa_of_runs
+from workbench.stats.ratios import ratio
+from workbench.stats.resampling import Statistic
+from workbench.stats.terms import Codes, Floats
+
+MISSING = -1
+"""No answer, or an invalid one."""
+ABSTAINED = -2
+
+_ONE_RUN = "it needs two or more runs"
+
+
+def agreement(reference: Codes, answers: Codes) -> Statistic:
+    return ratio((answers == reference[:, None]).mean(axis=1), undefined_when="there are no items")
+
+
+def kappa(reference: Codes, answers: Codes, *, labels: int) -> Statistic:
+    """Cohen's kappa, in which the lack of an answer is a label of its own."""
+    items = len(reference)
+    return kappa_of_runs(reference, answers, np.arange(items), np.ones(items), labels)
+
+
+def recall(reference: Codes, answers: Codes, *, label: int) -> Statistic:
+    positive = reference == label
+    found = (answers == label).mean(axis=1) * positive
+    return ratio(found, positive, undefined_when="the reference never gives this label")
+
+
+def precision(reference: Codes, answers: Codes, *, label: int) -> Statistic:
+    found = (answers == label).mean(axis=1) * (reference == label)
+    claimed = found + _false_alarms(reference, answers, label)
+    return ratio(found, claimed, undefined_when="the instrument never gave this label")
+
+
+def false_positive_rate(reference: Codes, answers: Codes, *, label: int) -> Statistic:
+    alarms = _false_alarms(reference, answers, label)
+    return ratio(alarms, reference != label, undefined_when="the reference gives no other label")
+
+
+def stability(answers: Codes) -> Statistic:
+    """The share of pairs of runs that agree. The lack of an answer agrees with nothing."""
+    runs = answers.shape[1]
+    agreeing = np.zeros(len(answers))
+    for run in range(1, runs):
+        agreeing += (answers[:, :run] == answers[:, [run]]).sum(axis=1) * (answers[:, run] >= 0)
+    return ratio(agreeing / max(1, runs * (runs - 1) // 2), runs > 1, undefined_when=_ONE_RUN)
+
+
+def identical_runs(answers: Codes) -> Statistic:
+    """The share of items on which every run gave the same label."""
+    same = ((answers == answers[:, :1]) & (answers >= 0)).all(axis=1)
+    return ratio(same, answers.shape[1] > 1, undefined_when=_ONE_RUN)
+
+
+def _false_alarms(reference: Codes, answers: Codes, label: int) -> Floats:
+    # Otherwise an instrument could lower its false-positive rate by crashing.
+    alarms: Floats = ((answers == label) | (answers == MISSING)).mean(axis=1) * (reference != label)
+    return alarms
