@@ -1,0 +1,60 @@
+{% macro instructions() %}
+<details><summary>Instructions</summary>{{ rubric.instructions | markdown }}</details>
+{% endmacro %}
+{% macro heading(question) %}
+{% if question.guidance or (question is scale and question.labels.values() | join) %}
+<details>
+<summary><b>{{ question.prompt }}</b> <i>{{ "Guidance" if question.guidance else "Scale" }}</i></summary>
+{{ question.guidance | markdown }}
+{% if question is scale %}
+<dl>{% for label, definition in question.labels.items() if definition %}<dt>{{ label }}</dt><dd>{{ definition }}</dd>{% endfor %}</dl>
+{% endif %}
+</details>
+{% else %}
+<b>{{ question.prompt }}</b>
+{% endif %}
+{% endmacro %}
+{% macro choice(question, label, definition) %}
+{% if question is scale %}
+<b title="{{ definition }}">{{ label }}</b>
+{% else %}
+<b>{{ label }}</b> <i>{{ definition }}</i>
+{% endif %}
+{% endmacro %}
+<View className="wb">
+  <Style>{{ style }}</Style>
+  <View className="wb-item">
+    <HyperText name="{{ tags.SCREEN }}" value="$html" inline="true" selectionEnabled="false"/>
+  </View>
+  <View className="wb-form">
+    <View className="wb-questions">
+      {% if rubric.instructions %}
+      <View className="wb-heading wb-stock">
+        <HyperText name="about-all" value={{ instructions() | html_attribute }} inline="true" selectionEnabled="false"/>
+      </View>
+      {% endif %}
+      {% for question in rubric.questions %}
+      <Repeater on="$asks.q{{ loop.index0 }}">
+        <View className="wb-question{{ ' wb-scale' if question is scale }}">
+          <View className="wb-heading">
+            <HyperText name="about-{{ loop.index }}" value={{ heading(question) | html_attribute }} inline="true" selectionEnabled="false"/>
+          </View>
+          <Choices name="{{ tags.control_name(question.id) }}" toName="{{ tags.SCREEN }}" choice="single-radio" required="true" requiredMessage="Answer every question.">
+            {% for label, definition in question.labels.items() %}
+            <Choice value={{ label | value_attribute }} html={{ choice(question, label, definition) | html_attribute }}/>
+            {% endfor %}
+          </Choices>
+        </View>
+      </Repeater>
+      {% endfor %}
+    </View>
+    <Repeater on="$asks.any">
+      <View className="wb-evidence">
+        <TextArea name="{{ tags.EVIDENCE }}" toName="{{ tags.SCREEN }}" rows="2" editable="true" maxSubmissions="1" showSubmitButton="false" required="{{ 'true' if rubric.evidence == 'required' else 'false' }}" requiredMessage="This study needs your evidence." placeholder="Evidence ({{ rubric.evidence }}): the files and lines that your answers rest on"/>
+      </View>
+    </Repeater>
+    <View className="wb-evidence wb-stock">
+      <TextArea name="{{ tags.SKIP_REASON }}" toName="{{ tags.SCREEN }}" rows="1" editable="true" maxSubmissions="1" showSubmitButton="false" placeholder="To skip: type why, press Enter, then Skip"/>
+    </View>
+  </View>
+</View>

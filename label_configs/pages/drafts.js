@@ -1,0 +1,82 @@
+// Unfinished work, and the time spent on it. It is kept in the browser until the server has it.
+
+import { currentResult } from "./editor.js";
+import { call } from "./server.js";
+
+const PAUSE = 500;
+const RETRY = 5000;
+
+export class Draft {
+  #timer;
+  #seconds;
+  #visibleSince = null;
+  #closed = false;
+
+  constructor(screen, onState) {
+    this.assignment = screen.assignment;
+    this.onState = onState;
+    this.key = `draft ${location.pathname}${screen.assignment}`;
+    const unsent = JSON.parse(localStorage.getItem(this.key));
+    // If the server has seen more time on this screen, the person has worked on it elsewhere since.
+    const stored = screen.draft ?? screen.answer ?? { result: [] };
+    this.restored = unsent !== null && unsent.seconds >= (stored.lead_time ?? 0);
+    this.result = this.restored ? unsent.result : stored.result;
+    this.#seconds = this.restored ? unsent.seconds : (stored.lead_time ?? 0);
+  }
+
+  // The clock runs only while the page is in view.
+  tick() {
+    const now = performance.now();
+    this.#seconds += (now - (this.#visibleSince ?? now)) / 1000;
+    this.#visibleSince = document.hidden ? null : now;
+    return Math.round(this.#seconds * 10) / 10;
+  }
+
+  changed() {
+    if (this.#closed) return;
+    this.result = currentResult();
+    localStorage.setItem(this.key, JSON.stringify({ result: this.result, seconds: this.tick() }));
+    this.#saveIn(PAUSE);
+  }
+
+  async save() {
+    clearTimeout(this.#timer);
+    if (this.#closed) return;
+    const result = this.result;
+    try {
+      await call("PUT", this.assignment, "/draft", { result, seconds: this.tick() });
+      if (this.#closed || result !== this.result) return;
+      localStorage.removeItem(this.key);
+      this.onState("saved");
+    } catch {
+      if (this.#closed) return;
+      this.onState("unsent");
+      this.#saveIn(RETRY);
+    }
+  }
+
+  // A draft that reached the server after its answer would be shown in the answer's place.
+  async submit(result, skipped) {
+    clearTimeout(this.#timer);
+    this.#closed = true;
+    try {
+      const reply = await call("PUT", this.assignment, "/answer", { result, skipped, seconds: this.tick() });
+      localStorage.removeItem(this.key);
+      return reply;
+    } catch (error) {
+      this.#closed = false;
+      this.save();
+      throw error;
+    }
+  }
+
+  close() {
+    clearTimeout(this.#timer);
+    this.#closed = true;
+  }
+
+  #saveIn(milliseconds) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.save(), milliseconds);
+  }
+}

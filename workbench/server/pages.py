@@ -1,0 +1,69 @@
+"""The pages that a person meets: sign-in, welcome, the labelling screen, waiting and the end."""
+
+from datetime import UTC, datetime, timedelta
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from projects.models import Project
+
+from workbench.server.annotations import finished, place_of, record
+from workbench.server.replies import DEAD_LINK, RefusedError, page
+from workbench.server.seats import COOKIE, desk_path, open_listings, seat_for, unfinished, was_welcomed
+from workbench.wire.home import locked
+from workbench.wire.journal import Welcomed
+from workbench.wire.roster import Seat
+
+
+def sign_in(request: HttpRequest, token: str) -> HttpResponse:
+    """Move the link's secret into a cookie, out of the address bar and of later requests' paths."""
+    if (seat := seat_for(token)) is None:
+        raise RefusedError(DEAD_LINK, 403)
+    response = HttpResponseRedirect(desk_path(seat))
+    response.set_cookie(
+        COOKIE,
+        token,
+        max_age=timedelta(days=90),
+        path=desk_path(seat),
+        secure=settings.CSRF_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
+    return response
+
+
+def desk(request: HttpRequest, seat: Seat) -> HttpResponse:
+    """Whatever comes next for this person, or the screen that `?screen=` names."""
+    wanted = request.GET.get("screen", "")
+    if not any(wanted in listing.screens for listing in open_listings(seat)):
+        wanted = next(unfinished(seat), "")
+    if not wanted:
+        return page(request, "waiting") if seat.waiting else _end(request, seat)
+    if (place := place_of(wanted)) is None:
+        return page(request, "waiting")
+    if was_welcomed(seat):
+        return page(request, "screen", assignment=wanted)
+    listings = open_listings(seat)
+    return page(
+        request,
+        "welcome",
+        codebook=Project.objects.values_list("expert_instruction", flat=True).get(id=place.project),
+        screens=sum(len(listing.screens) for listing in listings),
+        duration=_duration(sum(len(listing.screens) * listing.rubric.minutes for listing in listings)),
+        more_to_come=seat.waiting,
+    )
+
+
+def accept(request: HttpRequest, seat: Seat) -> HttpResponse:
+    with locked(settings.WORKBENCH_HOME, "answers"):
+        if not was_welcomed(seat):
+            record(Welcomed(person=seat.person, at=datetime.now(UTC)))
+    return HttpResponseRedirect(desk_path(seat), status=303)
+
+
+def _end(request: HttpRequest, seat: Seat) -> HttpResponse:
+    lists = [list(finished(listing.screens).items()) for listing in open_listings(seat)]
+    return page(request, "done", lists=lists)
+
+
+def _duration(minutes: float) -> str:
+    return f"{max(round(minutes), 2)} minutes" if minutes < 90 else f"{round(minutes / 30) / 2:g} hours"

@@ -1,0 +1,21 @@
+"""An item as a Label Studio task."""
+
+from typing import Any
+
+from workbench.records.item import Item
+from workbench.records.rounds import Assignment
+from workbench.records.rubric import Rubric
+from workbench.screen import item_html
+
+
+def task_data(item: Item, assignment: Assignment, rubric: Rubric) -> dict[str, Any]:
+    """All that Label Studio gets for one screen."""
+    asked = {f"q{number}": name in assignment.questions for number, name in enumerate(rubric.question_ids)}
+    asked["any"] = bool(assignment.questions)
+    return {
+        "assignment": assignment.opaque_id,
+        "html": item_html(item.shown_in(assignment.order)),
+        "questions": list(assignment.questions),
+        # The config repeats each question once for each element of its list here: once, or not at all.
+        "asks": {key: [True] if shown else [] for key, shown in asked.items()},
+    }
