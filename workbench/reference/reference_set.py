@@ -41,6 +41,10 @@ class ReferenceSet:
     """Empty when the set was sealed or adopted without them."""
     folder: Path | None = None
     """None for a snapshot that is not sealed."""
+    hash: str | None = None
+    """The SHA-256 of the manifest, and through it of every sealed file. None until it is sealed."""
+    protocol_hash: str | None = None
+    """The SHA-256 of the protocol and the rubric, as sealed."""
 
     @property
     def ratings(self) -> pd.DataFrame:

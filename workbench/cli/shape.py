@@ -1,0 +1,72 @@
+"""The flags that say which column holds what, for every command that reads tables."""
+
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Group, Parameter
+
+from workbench.cli.output import Output
+
+if TYPE_CHECKING:
+    from workbench.tables import Echo, Shape
+
+_GROUP = Group("Shape of the files (a COLUMN may list alternatives, as in 'ID|pr_id')", sort_key=1)
+
+Repeatable = Annotated[tuple[str, ...], Parameter(consume_multiple=False, negative=())]
+
+
+@Parameter(name="*", group=_GROUP)
+@dataclass(frozen=True, kw_only=True)
+class ColumnFlags:
+    item: str | None = None
+    """The column of ids, or the key of a Label Studio task's data."""
+    question: str | None = None
+    """The column that says which question a row answers."""
+    label: Repeatable = ()
+    """The column of labels, as COLUMN or QUESTION=COLUMN. Repeat it for each question."""
+    blank: Repeatable = ()
+    """The answer that an empty cell stands for, as LABEL or QUESTION=LABEL."""
+    missing: Repeatable = ()
+    """A marker that means no answer, such as NA. Repeat it for each."""
+    sheet: Repeatable = ()
+    """A sheet to read. Repeat it for each. By default, all that have the columns."""
+
+    def shape(self) -> "Shape":
+        from workbench.tables import Shape
+
+        return Shape(**asdict(self))
+
+
+@Parameter(name="*", group=_GROUP)
+@dataclass(frozen=True, kw_only=True)
+class LabelFlags(ColumnFlags):
+    rater: str | None = None
+    """The column of raters."""
+    raters: str = ""
+    """A column for each rater, as A,B,C. With no --item, each row is an item."""
+    rater_from: str | None = None
+    """A regular expression that finds the rater in each file's or sheet's name."""
+
+
+@Parameter(name="*", group=_GROUP)
+@dataclass(frozen=True, kw_only=True)
+class ResultFlags(ColumnFlags):
+    run: str | None = None
+    """The column of runs."""
+    run_from: str | None = None
+    """A regular expression that finds the run in each file's name."""
+    instrument_from: str | None = None
+    """A regular expression that finds the instrument in each file's name."""
+
+
+# The defaults for a command's parameter: `flags: ResultFlags = LONG_RESULTS`, then `flags.shape()`.
+LONG_LABELS = LabelFlags()
+LONG_RESULTS = ResultFlags()
+
+
+def say_echo(output: Output, echo: "Echo") -> None:
+    """Say what was read, and what may be wrong with it."""
+    for line in (echo.summary, *echo.notes):
+        output.say(line, style="dim")
+    for warning in echo.warnings:
+        output.say(f"Warning: {warning}", style="bold yellow")

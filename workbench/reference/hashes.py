@@ -1,0 +1,20 @@
+"""Hashes of what a file says, which survive git's changes of line ending."""
+
+import json
+from hashlib import sha256
+
+
+def file_hash(data: bytes) -> str:
+    return sha256(with_unix_lines(data)).hexdigest()
+
+
+def content_hash(stated: object) -> str:
+    """The hash of JSON as a file states it, rather than of a record, which a later version may add fields to.
+
+    Keys keep their order, since that of a question's labels is its scale.
+    """
+    return sha256(json.dumps(stated, separators=(",", ":")).encode()).hexdigest()
+
+
+def with_unix_lines(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data

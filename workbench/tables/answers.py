@@ -1,0 +1,81 @@
+"""What each label cell means: blanks, markers of no answer, and the rubric's own spellings."""
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from workbench.records.errors import WorkbenchError, suggest
+from workbench.records.rubric import Question, Rubric
+from workbench.records.spelling import label_key
+from workbench.tables.coded import EMPTY, TEXT, Coded
+from workbench.tables.layout import SOLE_QUESTION
+from workbench.tables.shape import Shape, several
+from workbench.tables.spellings import with_point
+from workbench.tables.stack import Stack
+
+
+def name_questions(stack: Stack, shape: Shape, rubric: Rubric) -> NDArray[np.bool_]:
+    """Spell the questions as the rubric does, and say which rows answer one of them."""
+    ids = {label_key(name): name for name in rubric.question_ids}
+    stated = any(question for question, _ in shape.label_columns) or any(
+        table.find(shape.question or "question") for table in stack.tables
+    )
+    given = stack["question"].values()
+    if len(ids) == 1 and len(given) == 1 and (not stated or SOLE_QUESTION in (*given, *ids)):
+        ids[label_key(given[0])] = rubric.question_ids[0]
+    stack["question"] = stack["question"].map(lambda name: ids.get(label_key(name), name))
+    return stack["question"].spread(
+        [name in rubric.question_ids for name in stack["question"].values()], False
+    )
+
+
+def unknown_question(stack: Stack, row: int, rubric: Rubric) -> WorkbenchError:
+    name = stack["question"][row]
+    if name == SOLE_QUESTION:
+        return WorkbenchError(
+            f'{stack.place(row)}: nothing says which question this answers. Add a column "question", or '
+            f"use --label QUESTION=COLUMN. The rubric asks: {', '.join(rubric.question_ids)}."
+        )
+    return WorkbenchError(
+        f'{stack.place(row)}: "{name}" is not a question of the rubric. {suggest(name, rubric.question_ids)}'
+    )
+
+
+def fill_blanks(stack: Stack, shape: Shape, *, unless: NDArray[np.bool_] | None = None) -> None:
+    """Give empty cells the label that they were said to mean, and empty the markers of no answer."""
+    # A blank for one question takes precedence over a blank for all.
+    for question, label in sorted(shape.blanks, key=lambda blank: blank[0] is None):
+        empty = ~stack["label"].filled if unless is None else ~(stack["label"].filled | unless)
+        if question:
+            names = {label_key(name): name for name in stack["question"].values()}
+            if label_key(question) not in names:
+                raise WorkbenchError(
+                    f'--blank: no question "{question}". {suggest(question, names.values())}'
+                )
+            empty &= stack["question"].holds(names[label_key(question)])
+        if empty.any():
+            stack["label"] = stack["label"].replaced(empty, Coded.constant(label, len(stack)))
+            stack.notes.append(f'Empty cells read as "{label}": {empty.sum():,}.')
+    if markers := {label_key(marker) for marker in several(shape.missing)}:
+        stack["label"] = stack["label"].map(lambda label: None if label_key(label) in markers else label)
+
+
+def spell_as_rubric(stack: Stack, rubric: Rubric) -> NDArray[np.bool_]:
+    """Spell the labels as the rubric does, and say which rows hold one. The others keep their text."""
+    written, questions = stack["label"], stack["question"]
+    known = list(dict.fromkeys(label for question in rubric.questions for label in question.labels))
+    positions = {label: position for position, label in enumerate(known)}
+    codes = np.full(len(stack), EMPTY, np.int32)
+    for question in rubric.questions:
+        rows = questions.holds(question.id)
+        cells = written.take(rows).pruned()
+        meant = [positions.get(label or "", EMPTY) for label in _labels_meant(question, cells.values())]
+        codes[rows] = cells.spread(meant, np.int32(EMPTY))
+    spelt = Coded(codes, pa.array(known, TEXT))
+    stack["label"] = spelt if spelt.filled.all() else spelt.replaced(~spelt.filled, written)
+    return spelt.filled
+
+
+def _labels_meant(question: Question, spellings: list[str]) -> list[str | None]:
+    labels = {label_key(label): label for label in question.labels}
+    return [labels.get(label_key(text)) or labels.get(label_key(with_point(text))) for text in spellings]

@@ -1,0 +1,112 @@
+"""CSV and its kin, with whichever separator they were saved."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from workbench.records.errors import WorkbenchError
+from workbench.tables.formulas import unguard_formulas
+from workbench.tables.grid import HEAD_ROWS, find_header, name_columns, named_in
+from workbench.tables.table import Table
+from workbench.tables.text import MAX_BYTES
+
+SEPARATORS = ",;\t|"
+
+_BATCH_ROWS = 20_000
+
+
+def read_delimited(path: Path, data: bytes, expected: Collection[str]) -> Table:
+    """The table in UTF-8 `data`."""
+    csv.field_size_limit(MAX_BYTES)
+    heads = {separator: list(islice(_rows(data, separator), HEAD_ROWS)) for separator in SEPARATORS}
+    separator = max(SEPARATORS, key=lambda separator: _fit(heads[separator], expected))
+    above = find_header(heads[separator], expected)
+    header = heads[separator][above]
+    columns = _regular_columns(data, separator, len(header))
+    if columns is None:
+        columns = _irregular_columns(path, data, separator, above, len(header))
+    else:
+        columns = [column[above + 1 :] for column in columns]
+    cells, repeated = name_columns(header, [unguard_formulas(column) for column in columns])
+    rows = np.arange(len(columns[0]), dtype=np.int32) + above + 2
+    return Table(str(path), cells, rows, path, repeated=repeated)
+
+
+def _rows(data: bytes, separator: str, *, strict: bool = False) -> Iterator[list[str]]:
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
+    # People type a space after the comma, and a quoted cell may follow it.
+    spaced = f'{separator} "'.encode() in data
+    return (
+        row or [""] for row in csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=strict)
+    )
+
+
+def _fit(head: list[list[str]], expected: Collection[str]) -> tuple[int, bool, int]:
+    """How well a separator explains the first rows: by the columns named, then by rows of the header's width."""
+    header, *body = head[find_header(head, expected) :]
+    return named_in(header, expected), len(header) > 1, sum(len(row) == len(header) for row in body)
+
+
+def _regular_columns(data: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+    """Every row, by Arrow's much quicker parser, if each is one line and has `width` cells."""
+    if f'{separator} "'.encode() in data:
+        return None
+    names = [str(number) for number in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return list(table.columns) if len(table) == data.count(b"\n") + (not data.endswith(b"\n")) else None
+
+
+def _irregular_columns(
+    path: Path, data: bytes, separator: str, above: int, width: int
+) -> list[pa.ChunkedArray]:
+    """The rows below the header, where some are short or span lines."""
+    rows = islice(enumerate(_rows(data, separator), start=1), above + 1, None)
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    padding = [""] * width
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        for number, row in batch:
+            if len(row) > width and (extra := "".join(row[width:]).strip()):
+                raise WorkbenchError(
+                    f'{path}, row {number}: "{extra[:40]}" lies beyond the header\'s {width} columns. '
+                    f'Put quotes around any cell that holds "{separator}".'
+                )
+        for chunk, cells in zip(
+            chunks, zip(*(row + padding for _, row in batch), strict=False), strict=False
+        ):
+            chunk.append(pa.array([cell or None for cell in cells], pa.string()))
+    columns = [pa.chunked_array(chunk, pa.string()) for chunk in chunks]
+    if above + 1 + len(columns[0]) < len(re.findall(rb"\r\n?|\n", data)) + (
+        not data.endswith((b"\n", b"\r"))
+    ):
+        _check_quotes(path, data, separator)
+    return columns
+
+
+def _check_quotes(path: Path, data: bytes, separator: str) -> None:
+    """A stray quote makes one cell of all the rows up to the next quote, which would lose them unseen."""
+    good = 0
+    try:
+        for _ in _rows(data, separator, strict=True):
+            good += 1
+    except csv.Error:
+        raise WorkbenchError(
+            f"{path}, row {good + 1}: a cell opens with a quote that does not close it. "
+            'Remove the quote, or quote the whole cell and write each quote inside it as "".'
+        ) from None

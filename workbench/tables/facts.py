@@ -1,0 +1,48 @@
+"""Facts about items: a row for each item, and a column for each fact."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from workbench.tables.echo import Echo, counted, listed
+from workbench.tables.formats import Sources, read_tables
+from workbench.tables.gathering import count_once
+from workbench.tables.items import plain_items
+from workbench.tables.shape import LONG_FORM, Shape
+from workbench.tables.spellings import one_spelling
+from workbench.tables.stack import Stack
+
+_MOST_CATEGORIES = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class FactsTable:
+    frame: pd.DataFrame
+    """`item`, each once, and the facts. All is text, with NA where empty. Truth values are `true` and `false`."""
+    echo: Echo
+
+
+def read_facts(sources: Sources, shape: Shape = LONG_FORM) -> FactsTable:
+    """Facts from tables whose items are under `shape.item` or `item`. Several files are parts of one table."""
+    wanted = f"{shape.item}|item" if shape.item else "item"
+    tables = read_tables(sources, expected=[wanted])
+    tables = [table for table in tables if not table.sheet or table.find(wanted)] or tables
+    parts, ids = [], {}
+    for table in tables:
+        item = table.require(wanted, fix="Name the column of ids with --item.")
+        facts = {name: table.column(name) for name in table.cells if name not in (item, "item")}
+        parts.append({"item": table.column(item)} | {name: it for name, it in facts.items() if len(it.names)})
+        ids[f'items from "{item}"'] = None
+    stack = Stack.of(tables, parts, "; ".join(ids))
+    stack.keep(np.any([column.filled for column in stack.columns.values()], axis=0))
+    stack.require("item")
+    stack["item"] = plain_items(stack["item"])
+    names = list(stack.columns)[1:]
+    for name in names:
+        if len(stack[name].names) <= _MOST_CATEGORIES:
+            spelt = one_spelling(stack[name])
+            stack[name] = spelt.map(lambda text: text.lower() if text.lower() in ("true", "false") else text)
+    count_once(stack, by=(), values=names, fix="Keep one row for each item.")
+    frame = pd.DataFrame({name: column.text() for name, column in stack.columns.items()})
+    return FactsTable(frame, stack.echo(f"facts of {counted(len(stack), 'item')} ({listed(names)})"))

@@ -1,0 +1,60 @@
+"""Raters, runs and instruments that only a file's name tells."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.records.errors import WorkbenchError
+from workbench.tables.coded import Coded
+from workbench.tables.items import caseless_items
+from workbench.tables.stack import Stack
+from workbench.tables.table import Table
+
+SAME_ITEMS = 0.8
+"""The share of all the items that a file must cover to be a whole rater or run, with some rows missing."""
+
+
+def file_names(stack: Stack, flag: str = "", pattern: str | None = None) -> Coded:
+    """For each row, a distinct name for its table, or what `pattern` finds in the table's name."""
+    if pattern is None:
+        return Coded.of(_distinct_names(stack.tables)).take(stack.sources())
+    try:
+        expression = re.compile(pattern)
+    except re.error as error:
+        raise WorkbenchError(f'{flag}: "{pattern}" is not a regular expression: {error}.') from None
+    return Coded.of([_found(table, flag, expression) for table in stack.tables]).take(stack.sources())
+
+
+def require_same_items(stack: Stack, rows: NDArray[np.bool_], *, each: str, flags: str) -> None:
+    """Refuse to take these rows' tables as one rater or run each, if they may be parts of one."""
+    items, sources = caseless_items(stack["item"]).codes[rows], stack.sources()[rows]
+    total = np.count_nonzero(np.bincount(items))
+    covered = {int(it): np.count_nonzero(np.bincount(items[sources == it])) for it in np.unique(sources)}
+    least = min(covered, key=covered.__getitem__)
+    if covered[least] < SAME_ITEMS * total:
+        raise WorkbenchError(
+            f"{stack.tables[least].name}: it covers {covered[least]:,} of the {total:,} items, so the "
+            f"{len(covered)} tables may be parts of one {each} rather than a {each} each. Say which with "
+            f"{flags} REGEX, which is read against each name: '(.*)' makes each its own {each}."
+        )
+
+
+def _distinct_names(tables: Sequence[Table]) -> list[str]:
+    short = [table.sheet or (table.path.stem if table.path else table.name) for table in tables]
+    times = Counter(name.casefold() for name in short)
+    return [
+        name if times[name.casefold()] == 1 else table.name for name, table in zip(short, tables, strict=True)
+    ]
+
+
+def _found(table: Table, flag: str, expression: re.Pattern[str]) -> str:
+    names = (table.sheet, table.path.name, table.path.as_posix()) if table.path else (table.name,)
+    for name in filter(None, names):
+        if (match := expression.search(name)) and (
+            found := "-".join(filter(None, match.groups())) or match[0]
+        ):
+            return found
+    raise WorkbenchError(f'{table.name}: {flag} "{expression.pattern}" finds nothing in this name.')

@@ -1,0 +1,135 @@
+"""The steps that labels, final labels and results share, from their sources to one tidy stack."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench.records.errors import WorkbenchError, suggest
+from workbench.records.rubric import Rubric
+from workbench.records.spelling import label_key
+from workbench.tables.echo import counted, listed
+from workbench.tables.formats import Sources, read_tables
+from workbench.tables.items import caseless_items, plain_items
+from workbench.tables.layout import Layout, find_layout
+from workbench.tables.shape import Shape, several
+from workbench.tables.spellings import one_spelling
+from workbench.tables.stack import Stack
+from workbench.tables.table import Table
+
+Further = Callable[[Layout], Mapping[str, str | None]]
+
+
+def gather(sources: Sources, shape: Shape, rubric: Rubric | None, further: Further) -> Stack:
+    """Stack the sources. `further` picks each table's columns beyond the item, the question and the label."""
+    tables = read_tables(sources, expected=[*shape.columns, *(rubric.question_ids if rubric else ())])
+    notes: list[str] = []
+    layouts = _layouts(_once_each(_chosen_sheets(tables, several(shape.sheet)), notes), shape, rubric, notes)
+    parts = [layout.melt({name: it for name, it in further(layout).items() if it}) for layout in layouts]
+    stack = Stack.of([layout.table for layout in layouts], parts, "; ".join(dict.fromkeys(map(str, layouts))))
+    stack.notes += notes
+    _leave_out_empty_rows(stack, layouts)
+    _refuse_rounded_ids(stack)
+    stack["item"] = plain_items(stack["item"])
+    stack["question"] = one_spelling(stack["question"])
+    return stack
+
+
+def count_once(stack: Stack, *, by: Sequence[str], values: Sequence[str] = ("label",), fix: str) -> None:
+    """Leave one row for each item and value of `by`, or refuse rows that contradict each other."""
+    exact = stack["item"]
+    earlier, later = stack.repeats("item", *by)
+    stack["item"] = caseless_items(exact)
+    if stack["item"] is not exact:
+        folded = stack.repeats("item", *by)
+        if len(folded[1]) == len(later):
+            earlier, later = folded
+        else:
+            # Somebody labelled both "aB" and "Ab", so here letter case tells items apart.
+            stack["item"] = exact
+    if not len(later):
+        return
+    for column in (stack[name] for name in values):
+        if len(clashes := np.flatnonzero(column.codes[earlier] != column.codes[later])):
+            clash = clashes[later[clashes].argmin()]
+            one, other = int(earlier[clash]), int(later[clash])
+            about = ", ".join(
+                f'{name} "{stack[name][one]}"' for name in ("item", *by) if name in stack.columns
+            )
+            raise WorkbenchError(
+                f'{stack.place(other)}: {about} has "{column[other][:80]}" here, '
+                f'but "{column[one][:80]}" in {stack.place(one)}. {fix}'
+            )
+    first = np.ones(len(stack), bool)
+    first[later] = False
+    example = stack.place(int(later.min()))
+    stack.notes.append(f"Counted {counted(stack.keep(first), 'repeated row')} once, such as {example}.")
+
+
+def _chosen_sheets(tables: list[Table], wanted: Sequence[str]) -> list[Table]:
+    sheets = {label_key(table.sheet): table.sheet for table in tables if table.sheet}
+    for name in wanted:
+        if sheets and label_key(name) not in sheets:
+            raise WorkbenchError(f'--sheet: there is no sheet "{name}". {suggest(name, sheets.values())}')
+    keys = {label_key(name) for name in wanted}
+    return [table for table in tables if not keys or not table.sheet or label_key(table.sheet) in keys]
+
+
+def _once_each(tables: list[Table], notes: list[str]) -> list[Table]:
+    if len(tables) == 1:
+        return tables
+    distinct: dict[object, Table] = {}
+    for table in tables:
+        if (
+            distinct.setdefault((table.path.resolve(), table.sheet) if table.path else table, table)
+            is not table
+        ):
+            notes.append(f"{table.name} was given twice, and is read once.")
+    return list(distinct.values())
+
+
+def _layouts(tables: list[Table], shape: Shape, rubric: Rubric | None, notes: list[str]) -> list[Layout]:
+    """A workbook's sheet may lack the columns, as a codebook does, so long as another has them."""
+    layouts, unfit = [], []
+    for table in tables:
+        try:
+            layouts.append(find_layout(table, shape, rubric))
+        except WorkbenchError as error:
+            unfit.append((table, error))
+    for table, problem in unfit:
+        # A sheet with the items but not the labels is a rater's, whose header differs.
+        if (
+            shape.sheet
+            or table.find(shape.item or "item")
+            or all(table.path != it.table.path for it in layouts)
+        ):
+            raise (
+                problem
+                if table.sheet is None
+                else WorkbenchError(f"{problem} --sheet picks the sheets to read.")
+            )
+    if unfit:
+        notes.append(f"Left out for lack of the columns: {listed([table.name for table, _ in unfit])}.")
+    return layouts
+
+
+def _leave_out_empty_rows(stack: Stack, layouts: Sequence[Layout]) -> None:
+    kept = stack["item"].filled | stack["label"].filled
+    # Files that were joined end to end repeat their header.
+    for item, label in {(layout.item, label.name) for layout in layouts for label in layout.labels}:
+        if item and label and label in stack["label"].values():
+            kept &= ~(stack["item"].holds(item) & stack["label"].holds(label))
+    stack.keep(kept)
+    if not len(stack):
+        raise WorkbenchError(f"{listed([table.name for table in stack.tables])}: no rows below the header.")
+    stack.require("item")
+
+
+def _refuse_rounded_ids(stack: Stack) -> None:
+    rounded = pc.match_substring_regex(stack["item"].names, r"^\d[.,]\d{1,5}E\+\d\d$")
+    if rounded.true_count:
+        row = int(stack["item"].spread(rounded, False).argmax())
+        raise WorkbenchError(
+            f'{stack.place(row)}: a spreadsheet has rounded the id to "{stack["item"][row]}". '
+            "Format that column as text or as whole numbers, and save again."
+        )

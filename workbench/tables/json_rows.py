@@ -1,0 +1,66 @@
+"""JSON and JSON Lines, a row for each object."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from workbench.records.errors import WorkbenchError
+from workbench.tables.grid import name_columns
+from workbench.tables.label_studio import read_export
+from workbench.tables.table import Table
+
+_GAP = re.compile(r"\s*")
+
+
+def read_json(path: Path, text: str) -> Table:
+    records = _records(_documents(path, text))
+    for number, record in enumerate(records, start=1):
+        if not isinstance(record, dict):
+            raise WorkbenchError(
+                f"{path}, row {number}: {json.dumps(record)[:40]} is not an object. "
+                'Give a list of objects, such as [{"item": 1, "label": "yes"}].'
+            )
+    export = read_export(path, records)
+    records, rows, questions = export or (records, range(1, len(records) + 1), None)
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    cells, repeated = name_columns(keys, [[record.get(key) for record in records] for key in keys])
+    return Table(str(path), cells, np.array(rows, np.int32), path, None, questions, repeated)
+
+
+def _documents(path: Path, text: str) -> list[Any]:
+    """Each JSON value in the text, whether there is one or one a line."""
+    decoder, documents, end = json.JSONDecoder(), [], 0
+    try:
+        while (gap := _GAP.match(text, end)) and gap.end() < len(text):
+            document, end = decoder.raw_decode(text, gap.end())
+            documents.append(document)
+    except json.JSONDecodeError as error:
+        raise WorkbenchError(
+            f"{path}, line {error.lineno}, column {error.colno}: not valid JSON. {error.msg}."
+        ) from None
+    except (RecursionError, ValueError):
+        raise WorkbenchError(f"{path}: the JSON nests too deeply, or holds too long a number.") from None
+    return documents
+
+
+def _records(documents: list[Any]) -> list[Any]:
+    """The rows of a list, of lines, of a list under one key, or of columns as pandas writes them."""
+    if len(documents) != 1:
+        return documents
+    (document,) = documents
+    if isinstance(document, list):
+        return document
+    if not isinstance(document, dict) or not document or ("annotations" in document and "data" in document):
+        return documents
+    values = list(document.values())
+    lists = [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]
+    if len(lists) == 1 and "item" not in document:
+        return lists[0]
+    if all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
+        return [{name: column[row] for name, column in document.items()} for row in values[0]]
+    if all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    return documents

@@ -1,0 +1,146 @@
+"""Raters' labels, and final labels."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from workbench.records.errors import WorkbenchError, suggest
+from workbench.records.rubric import Rubric
+from workbench.tables.answers import fill_blanks, name_questions, spell_as_rubric, unknown_question
+from workbench.tables.coded import Coded
+from workbench.tables.doubts import doubt_blanks, doubt_spellings, refuse_prompts_as_questions
+from workbench.tables.echo import Echo, counted, listed
+from workbench.tables.formats import Sources
+from workbench.tables.gathering import count_once, gather
+from workbench.tables.label_studio import CREATED, LEAD_TIME
+from workbench.tables.layout import Layout
+from workbench.tables.raters import name_raters
+from workbench.tables.shape import LONG_FORM, Shape
+from workbench.tables.spellings import mixes_decimal_marks, one_spelling, with_point
+from workbench.tables.stack import Stack
+
+_COUNTED_IN_A_SEALED_SET = {"purpose": "rating", "role": "primary", "status": "answered"}
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    frame: pd.DataFrame
+    """A row for each label: categorical `item`, `question`, `rater` (unless they are final) and `label`.
+
+    None is empty or repeated, and every category is used. Raters, labels and clusters are sorted; items and
+    questions are in the order met. Where given, there are also `evidence`, `cluster`, and the numbers
+    `seconds` and `weight`."""
+    echo: Echo
+
+
+def read_labels(
+    sources: Sources, shape: Shape = LONG_FORM, rubric: Rubric | None = None, *, numeric: bool = False
+) -> Labels:
+    """Raters' labels. With `numeric`, `2,5` is the number 2.5 rather than a category's name."""
+    stack = gather(sources, shape, rubric, lambda layout: _rating_columns(layout, shape))
+    _keep_primary_ratings(stack)
+    name_raters(stack, shape)
+    _settle_labels(stack, shape, rubric, numeric=numeric)
+    count_once(stack, by=("question", "rater"), fix="Keep one of the two.")
+    for name in ("cluster", "weight"):
+        _require_one_for_each_item(stack, name)
+    _tidy(stack, ("rater", "label", "cluster"))
+    if rubric is None:
+        doubt_spellings(stack)
+    raters = stack["rater"].values()
+    what = f"{_counts(stack, 'rating')} by {counted(len(raters), 'rater')} ({listed(raters)})"
+    return Labels(stack.frame(numeric=("seconds", "weight")), stack.echo(what))
+
+
+def read_final(sources: Sources, shape: Shape = LONG_FORM, rubric: Rubric | None = None) -> Labels:
+    """One label for each item and question. Several files are parts of one table."""
+    stack = gather(sources, replace(shape, raters=()), rubric, lambda layout: {})
+    _settle_labels(stack, shape, rubric, numeric=False)
+    count_once(stack, by=("question",), fix="An item has one final label, so keep one of the two.")
+    _tidy(stack, ("label",))
+    if rubric is None:
+        doubt_spellings(stack)
+    return Labels(stack.frame(), stack.echo(_counts(stack, "final label")))
+
+
+def _rating_columns(layout: Layout, shape: Shape) -> dict[str, str | None]:
+    table = layout.table
+    columns = {
+        "rater": table.require(shape.rater) if shape.rater else table.find("rater|annotator|coder"),
+        "evidence": table.find("evidence"),
+        "seconds": table.find(f"seconds|{LEAD_TIME}"),
+        "cluster": shape.cluster and table.require(shape.cluster),
+        "weight": shape.weight and table.require(shape.weight),
+        CREATED: table.find(CREATED) if table.find("annotation_id") or table.exported_questions else None,
+    }
+    if all(map(table.find, _COUNTED_IN_A_SEALED_SET)):
+        columns |= {name: table.find(name) for name in _COUNTED_IN_A_SEALED_SET}
+    return columns
+
+
+def _keep_primary_ratings(stack: Stack) -> None:
+    """A reference set's labels.csv also holds practice, repeats and adjudication."""
+    if "purpose" in stack.columns:
+        sealed = stack["purpose"].filled
+        counts = [stack.columns.pop(name).holds(value) for name, value in _COUNTED_IN_A_SEALED_SET.items()]
+        if others := stack.keep(~sealed | np.all(counts, axis=0)):
+            stack.notes.append(f"Left out {counted(others, 'row')} other than answered, primary ratings.")
+
+
+def _settle_labels(stack: Stack, shape: Shape, rubric: Rubric | None, *, numeric: bool) -> None:
+    """Leave only the rows that hold a label, each under its one spelling."""
+    if rubric:
+        asked = name_questions(stack, shape, rubric)
+        if (unknown := ~asked & stack["question"].filled).any():
+            raise unknown_question(stack, int(unknown.argmax()), rubric)
+    fill_blanks(stack, shape)
+    doubt_blanks(stack)
+    if empty := stack.keep(stack["label"].filled):
+        stack.notes.append(f"Left out {counted(empty, 'cell')} with no label.")
+    if not len(stack):
+        raise WorkbenchError(f"{listed([table.name for table in stack.tables])}: every label is empty.")
+    for name in ("question", "rater"):
+        if name in stack.columns:
+            stack.require(name)
+    if rubric is None:
+        refuse_prompts_as_questions(stack)
+        pointed = numeric or mixes_decimal_marks(stack["label"].values())
+        stack["label"] = one_spelling(stack["label"].map(with_point) if pointed else stack["label"])
+    elif not (valid := spell_as_rubric(stack, rubric)).all():
+        row = int(valid.argmin())
+        label, question = stack["label"][row], rubric.question(stack["question"][row])
+        raise WorkbenchError(
+            f'{stack.place(row)}: "{label}" is not a label of {question.id}. {suggest(label, question.labels)}'
+        )
+
+
+def _require_one_for_each_item(stack: Stack, name: str) -> None:
+    if name not in stack.columns:
+        return
+    stack.require(name)
+    stack[name] = values = one_spelling(stack[name])
+    items = stack["item"]
+    last = np.zeros(len(items.names), np.intp)
+    last[items.codes] = np.arange(len(stack))
+    if (differs := values.codes != values.codes[last][items.codes]).any():
+        row = int(differs.argmax())
+        other = int(last[items.codes[row]])
+        raise WorkbenchError(
+            f'{stack.place(row)}: item "{items[row]}" has {name} "{values[row]}" here, '
+            f'but "{values[other]}" in {stack.place(other)}. An item has one {name}.'
+        )
+
+
+def _tidy(stack: Stack, in_order: tuple[str, ...]) -> None:
+    first = [name for name in ("item", "question", "rater", "label") if name in stack.columns]
+    columns: dict[str, Coded] = {
+        name: stack[name].pruned() for name in dict.fromkeys([*first, *stack.columns])
+    }
+    stack.columns = {
+        name: column.sorted() if name in in_order else column for name, column in columns.items()
+    }
+
+
+def _counts(stack: Stack, noun: str) -> str:
+    return f"{counted(len(stack), noun)} of {counted(len(stack['item'].names), 'item')}"

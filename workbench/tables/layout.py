@@ -1,0 +1,102 @@
+"""Which columns of a table hold the items and the labels, and that table in the long form."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.records.errors import WorkbenchError
+from workbench.records.rubric import Rubric
+from workbench.tables.coded import Coded
+from workbench.tables.echo import listed
+from workbench.tables.shape import Shape
+from workbench.tables.table import Table
+
+SOLE_QUESTION = "label"
+"""The id of the question in a table that names none."""
+
+
+class LabelColumn(NamedTuple):
+    name: str | None
+    """None in a table of findings, which has no labels."""
+    question: str
+    rater: str | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    table: Table
+    item: str | None
+    """None when each row is an item."""
+    question: str | None
+    labels: tuple[LabelColumn, ...]
+
+    def melt(self, further: Mapping[str, str]) -> dict[str, Coded]:
+        """A row for each label cell. `further` maps more of the long form's columns to the table's."""
+        table, height = self.table, len(self.table.rows)
+        named = {"item": self.item, "question": self.question, **further}
+        columns = {name: table.column(column) for name, column in named.items() if column}
+        cells = [table.column(name) if name else Coded.constant(None, height) for name, _, _ in self.labels]
+        if self.item is None:
+            rated = np.any([column.filled for column in cells], axis=0)
+            numbers = Coded.of(table.rows).map("row {}".format)
+            columns["item"] = numbers.replaced(~rated, Coded.constant(None, height))
+        if len(cells) > 1:
+            rows = np.tile(np.arange(height, dtype=np.int32), len(cells))
+            columns = {name: column.take(rows) for name, column in columns.items()}
+        columns["label"] = Coded.concat(cells)
+        if self.question is None:
+            columns["question"] = Coded.concat([Coded.constant(one.question, height) for one in self.labels])
+        if self.labels[0].rater:
+            columns["rater"] = Coded.concat([Coded.constant(one.rater, height) for one in self.labels])
+        return columns
+
+    def __str__(self) -> str:
+        items = f'items from "{self.item}"' if self.item else "a row an item"
+        names = listed([f'"{label.name}"' for label in self.labels if label.name])
+        return f"{items}, labels from {names}" if names else items
+
+
+def find_layout(table: Table, shape: Shape, rubric: Rubric | None) -> Layout:
+    """Raises an error that names the flag for whichever column is missing."""
+    if shape.item:
+        item: str | None = table.require(shape.item)
+    elif shape.rater_columns:
+        item = table.find("item")
+    else:
+        item = table.require("item", fix="Name the column of ids with --item.")
+    question = table.require(shape.question) if shape.question else table.find("question")
+    labels = _label_columns(table, shape, rubric)
+    named_by_columns = len({label.question for label in labels}) > 1 or (
+        not shape.rater_columns and any(name for name, _ in shape.label_columns)
+    )
+    if named_by_columns or (table.exported_questions is not None and not shape.question):
+        question = None
+    if len(labels) == 1 and labels[0].name == item:
+        raise WorkbenchError(f'{table.name}: "{item}" cannot hold both the items and the labels.')
+    return Layout(table, item, question, tuple(label for label in labels if label.name != item or not item))
+
+
+def _label_columns(table: Table, shape: Shape, rubric: Rubric | None) -> list[LabelColumn]:
+    if shape.rater_columns:
+        raters = dict.fromkeys(map(table.require, shape.rater_columns))
+        return [LabelColumn(name, SOLE_QUESTION, name) for name in raters]
+    if shape.label_columns:
+        return [
+            LabelColumn(table.require(wanted), question or wanted.split("|")[0])
+            for question, wanted in shape.label_columns
+        ]
+    asked = [
+        LabelColumn(name, question)
+        for question in (rubric.question_ids if rubric else ())
+        if (name := table.find(question))
+    ]
+    if table.exported_questions:
+        return asked or [LabelColumn(name, name) for name in table.exported_questions]
+    if name := table.find("label"):
+        return [LabelColumn(name, SOLE_QUESTION)]
+    if not asked and table.find("rank") and table.find("text"):
+        return [LabelColumn(None, SOLE_QUESTION)]
+    fix = "Name the column of labels with --label, or a column for each rater with --raters A,B."
+    return asked or [LabelColumn(table.require("label", fix=fix), SOLE_QUESTION)]

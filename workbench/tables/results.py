@@ -1,0 +1,156 @@
+"""An instrument's results. A wrong or missing answer is the instrument's to be judged on, so it is kept."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from workbench.records.errors import WorkbenchError, suggest
+from workbench.records.rubric import Rubric
+from workbench.records.spelling import label_key
+from workbench.tables.answers import fill_blanks, name_questions, spell_as_rubric, unknown_question
+from workbench.tables.coded import Coded
+from workbench.tables.echo import Echo, counted, listed
+from workbench.tables.file_names import file_names
+from workbench.tables.formats import Sources
+from workbench.tables.gathering import count_once, gather
+from workbench.tables.items import known_items
+from workbench.tables.layout import Layout
+from workbench.tables.runs import name_runs
+from workbench.tables.shape import LONG_FORM, Shape
+from workbench.tables.spellings import one_spelling
+from workbench.tables.stack import Stack
+
+_KNOWN = (
+    *("run", "instrument", "judge", "order", "evidence", "seconds", "cost"),
+    *("status", "fingerprint", "view", "failure", "rank", "text"),
+)
+_OURS = ("item", "question", "label", "valid")
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    frame: pd.DataFrame
+    """Categorical `item`, `question`, `run` and `label`, and `valid`: whether the label is one of the rubric's.
+
+    An invalid label keeps its text, and an empty one is NA. No two rows share an item, question, run, `judge`,
+    `order` and `rank`. Further columns pass through: `seconds`, `cost` and `rank` as numbers, and the rest as
+    categorical text."""
+    instrument: str | None
+    echo: Echo
+
+    @property
+    def runs(self) -> tuple[str, ...]:
+        return tuple(self.frame["run"].cat.categories)
+
+
+def read_results(
+    sources: Sources,
+    shape: Shape = LONG_FORM,
+    rubric: Rubric | None = None,
+    *,
+    instrument: str | None = None,
+    facts: pd.DataFrame | None = None,
+) -> Results:
+    """One instrument's results. `instrument` picks it from several, or names it where the results do not.
+
+    Items that `facts` lists get its spelling of their id. The others stay, for the caller to count.
+    """
+    stack = gather(sources, replace(shape, raters=()), rubric, lambda layout: _result_columns(layout, shape))
+    stack.require("question")
+    name = _pick_instrument(stack, shape, instrument)
+    if facts is not None:
+        known = known_items(stack["item"], facts)
+        stack["item"] = known if known.filled.all() else stack["item"].replaced(known.filled, known)
+    if rubric:
+        _keep_asked(stack, shape, rubric)
+    _check_orders(stack)
+    name_runs(stack, shape)
+    fill_blanks(stack, shape, unless=stack["failure"].filled if "failure" in stack.columns else None)
+    if rubric:
+        stack["valid"] = Coded(spell_as_rubric(stack, rubric).astype(np.int32) - 1, stack["label"].names[:1])
+    else:
+        stack["valid"] = stack["label"] = one_spelling(stack["label"])
+    count_once(
+        stack,
+        by=("question", "run", "judge", "order", "rank"),
+        values=("label", "text") if {"rank", "text"} <= stack.columns.keys() else ("label",),
+        fix="If they are different runs, say so with --run COLUMN or --run-from REGEX.",
+    )
+    valid = stack.columns.pop("valid").filled
+    stack.columns = {
+        name: stack[name].pruned() for name in ("item", "question", "run", "label", *stack.columns)
+    }
+    stack["run"] = stack["run"].sorted()
+    items, runs = counted(len(stack["item"].names), "item"), counted(len(stack["run"].names), "run")
+    frame = stack.frame(numeric=("seconds", "cost", "rank"), valid=valid)
+    return Results(frame, name, stack.echo(f"{counted(len(stack), 'result')} for {items} in {runs}"))
+
+
+def _result_columns(layout: Layout, shape: Shape) -> dict[str, str | None]:
+    table = layout.table
+    known = {name: table.find(name) for name in _KNOWN} | (
+        {"run": table.require(shape.run)} if shape.run else {}
+    )
+    taken = {layout.item, layout.question, *(label.name for label in layout.labels)}
+    known = {name: column for name, column in known.items() if column not in taken}
+    taken |= {*known.values(), *table.repeated, *_KNOWN, *_OURS}
+    return known | {name: name for name in table.cells if name not in taken}
+
+
+def _pick_instrument(stack: Stack, shape: Shape, wanted: str | None) -> str | None:
+    if shape.instrument_from:
+        stack["instrument"] = file_names(stack, "--instrument-from", shape.instrument_from)
+    if "instrument" not in stack.columns or not stack["instrument"].filled.any():
+        return wanted
+    stack.require(
+        "instrument", "Other rows name theirs, and results of several instruments are never pooled."
+    )
+    names = stack["instrument"].pruned().values()
+    if wanted is None:
+        matches = names
+    else:
+        matches = [name for name in names if name.casefold() == wanted.casefold()] or [
+            name for name in names if _same_but_for_a_version(name, wanted)
+        ]
+    files = listed([table.name for table in stack.tables])
+    if not matches:
+        raise WorkbenchError(f'{files}: no results of instrument "{wanted}". {suggest(wanted or "", names)}')
+    if len(matches) > 1:
+        raise WorkbenchError(
+            f"{files}: results of several instruments are never pooled. "
+            f"Pick one with --instrument: {listed(sorted(matches), 12)}."
+        )
+    if others := stack.keep(stack["instrument"].holds(matches[0])):
+        stack.notes.append(f"Left out {counted(others, 'result')} of other instruments.")
+    return wanted if wanted and "@" in wanted and "@" not in matches[0] else matches[0]
+
+
+def _same_but_for_a_version(one: str, other: str) -> bool:
+    one, other = one.casefold(), other.casefold()
+    return one.startswith(f"{other}@") or other.startswith(f"{one}@")
+
+
+def _keep_asked(stack: Stack, shape: Shape, rubric: Rubric) -> None:
+    asked = name_questions(stack, shape, rubric)
+    if "rank" in stack.columns:
+        # A finding answers none of the rubric's questions: people do, about it.
+        asked |= stack["rank"].filled
+    if not asked.any():
+        raise unknown_question(stack, 0, rubric)
+    if not asked.all():
+        others = listed(stack["question"].take(~asked).pruned().values())
+        stack.notes.append(f"Left out {counted(stack.keep(asked), 'result')} for other questions: {others}.")
+
+
+def _check_orders(stack: Stack) -> None:
+    """Spell `order` as `ab` and `ba`. A column of that name that holds neither is about something else."""
+    if "order" in stack.columns:
+        orders = stack["order"].map(label_key).pruned()
+        if {"ab", "ba"}.isdisjoint(orders.values()):
+            del stack.columns["order"]
+        elif strays := sorted(set(orders.values()) - {"ab", "ba"}):
+            place = stack.place(int(orders.holds(strays[0]).argmax()))
+            raise WorkbenchError(f'{place}: the order is "{strays[0]}". Write ab or ba.')
+        else:
+            stack["order"] = orders

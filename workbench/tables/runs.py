@@ -1,0 +1,58 @@
+"""Which run each result is from: a column says, or else the file does."""
+
+import numpy as np
+
+from workbench.tables.coded import Coded
+from workbench.tables.file_names import file_names, require_same_items
+from workbench.tables.shape import Shape
+from workbench.tables.spellings import one_spelling
+from workbench.tables.stack import Stack
+
+_SOLE_RUN = "1"
+
+
+def name_runs(stack: Stack, shape: Shape) -> None:
+    stated = stack["run"] = one_spelling(stack.columns.get("run", Coded.constant(None, len(stack))))
+    if shape.run_from:
+        files = file_names(stack, "--run-from", shape.run_from)
+        if len(stated.names) > 1 and len(files.names) > 1:
+            stack.require("run")
+            files = Coded.of(files.text() + "/" + stated.text())
+        stack["run"] = stated if len(stated.names) > 1 and len(files.names) == 1 else files
+        return
+    if len(stack.tables) > 1:
+        _leave_out_copies(stack)
+    sources = stack.sources()
+    unnamed = ~np.isin(sources, sources[stack["run"].filled])
+    if unnamed.all() and _one_run(stack):
+        stack["run"] = Coded.constant(_SOLE_RUN, len(stack))
+    elif unnamed.any():
+        require_same_items(stack, unnamed, each="run", flags="--run-from or --instrument-from")
+        stack["run"] = stack["run"].replaced(unnamed, file_names(stack))
+    stack.require("run")
+
+
+def _one_run(stack: Stack) -> bool:
+    """Whether there is one table, or each holds its own questions, judges or order."""
+    sources = stack.sources()
+    if sources[0] == sources[-1]:
+        return True
+    parts = stack.key("question", "judge", "order")
+    return len(np.unique(parts * len(stack.tables) + sources)) == len(np.unique(parts))
+
+
+def _leave_out_copies(stack: Stack) -> None:
+    """A copy would pass for a perfectly stable rerun. Neither row order nor spelling tells it apart."""
+    spelt = stack["label"]
+    stack["label"] = one_spelling(spelt)
+    rows, sources = stack.key(*stack.columns), stack.sources()
+    stack["label"] = spelt
+    originals: dict[bytes, int] = {}
+    for source in np.unique(sources):
+        original = originals.setdefault(np.unique(rows[sources == source]).tobytes(), source)
+        if original != source:
+            stack.warnings.append(
+                f"{stack.tables[source].name} is a copy of {stack.tables[original].name}, so they are one run. "
+                'If the instrument did run twice, say so with a column "run" or --run-from.'
+            )
+    stack.keep(np.isin(sources, list(originals.values())))

@@ -1,0 +1,71 @@
+"""One spelling for each label, rater or question, and the spellings that look like slips."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
+
+from workbench.records.spelling import label_key
+from workbench.tables.coded import Coded
+
+_NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?")
+_DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
+_DECIMAL_POINT = re.compile(r"[+-]?\d+\.\d+")
+_MOST_LABELS_COMPARED = 200
+
+
+def as_number(text: str) -> float | None:
+    """The number that a cell spells, with a decimal point or a decimal comma."""
+    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    number = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.inf
+    return number if math.isfinite(number) else None
+
+
+def with_point(text: str) -> str:
+    return text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text
+
+
+def mixes_decimal_marks(labels: list[str]) -> bool:
+    """Whether `2,5` stands beside `2.5` or `3.5`. On its own it may be a category's name."""
+    return any(map(_DECIMAL_COMMA.fullmatch, labels)) and any(map(_DECIMAL_POINT.fullmatch, labels))
+
+
+def one_spelling(column: Coded) -> Coded:
+    """With the commonest spelling of each name in place of the others, and numbers without padding."""
+    names = column.values()
+    keys = [label_key(name) for name in names]
+    chosen = {key: key for key in keys if _NUMBER.fullmatch(key)}
+    if len(set(keys)) < len(keys):
+        for _, name, key in sorted(zip((-column.counts()).tolist(), names, keys, strict=True)):
+            chosen.setdefault(key, name)
+    respelt = {
+        name: chosen[key] for name, key in zip(names, keys, strict=True) if chosen.get(key, name) != name
+    }
+    return column.map(lambda name: respelt.get(name, name)) if respelt else column
+
+
+def near_misses(counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
+    """Each label that is a slip of the keys away from one at least as common, with that one."""
+    words = sorted(label for label in counts if len(label) > 2 and not _NUMBER.fullmatch(label))
+    if len(words) > _MOST_LABELS_COMPARED:
+        return
+    words.sort(key=counts.__getitem__, reverse=True)
+    for rank, rare in enumerate(words):
+        if meant := next((common for common in words[:rank] if _is_slip(rare, common)), None):
+            yield rare, meant
+
+
+def _is_slip(one: str, other: str) -> bool:
+    if abs(len(one) - len(other)) > 2 or re.sub(r"\D", "", one) != re.sub(r"\D", "", other):
+        return False
+    ones, others = label_key(one).split("-"), label_key(other).split("-")
+    if "".join(ones) == "".join(others):
+        return True
+    changed = [pair for pair in zip(ones, others, strict=False) if pair[0] != pair[1]]
+    if len(ones) != len(others) or len(changed) != 1:
+        return False
+    short, long = sorted(changed[0], key=len)
+    # A prefix of two letters makes an opposite, as in "valid" and "invalid".
+    if len(long) < 3 or long[2:] == short:
+        return False
+    return sorted(short) == sorted(long) or SequenceMatcher(None, short, long).ratio() >= 0.8

@@ -1,0 +1,123 @@
+"""Every table's labels in one long table, whose rows can still say where they came from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from workbench.records.errors import WorkbenchError
+from workbench.tables.coded import Coded
+from workbench.tables.echo import Echo, counted, listed
+from workbench.tables.spellings import as_number
+from workbench.tables.table import Table
+
+
+@dataclass(eq=False)
+class Stack:
+    """Each step of reading changes the columns, and notes what it did."""
+
+    tables: Sequence[Table]
+    columns: dict[str, Coded]
+    starts: NDArray[np.intp]
+    """Where each table's rows began, before any were left out."""
+    origins: NDArray[np.int32]
+    """Where each row was, before any were left out."""
+    layout: str
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @staticmethod
+    def of(tables: Sequence[Table], parts: Sequence[Mapping[str, Coded]], layout: str) -> "Stack":
+        """Join a part for each table. A column that a part lacks is empty in its rows."""
+        heights = [len(part["item"]) for part in parts]
+        columns = {
+            name: Coded.concat(
+                [
+                    part[name] if name in part else Coded.constant(None, height)
+                    for part, height in zip(parts, heights, strict=True)
+                ]
+            )
+            for name in dict.fromkeys(name for part in parts for name in part)
+        }
+        return Stack(
+            tables, columns, np.cumsum([0, *heights]), np.arange(sum(heights), dtype=np.int32), layout
+        )
+
+    def __len__(self) -> int:
+        return len(self.origins)
+
+    def __getitem__(self, name: str) -> Coded:
+        return self.columns[name]
+
+    def __setitem__(self, name: str, column: Coded) -> None:
+        self.columns[name] = column
+
+    def sources(self) -> NDArray[np.intp]:
+        """The position in `tables` of each row's table."""
+        return np.searchsorted(self.starts, self.origins, side="right") - 1
+
+    def place(self, row: int) -> str:
+        """The file and row that a row came from."""
+        source = int(np.searchsorted(self.starts, self.origins[row], side="right")) - 1
+        table = self.tables[source]
+        return table.place(table.rows[(self.origins[row] - self.starts[source]) % len(table.rows)])
+
+    def keep(self, rows: NDArray[np.bool_]) -> int:
+        """Leave out the other rows, and say how many they were."""
+        if rows.all():
+            return 0
+        self.columns = {name: column.take(rows) for name, column in self.columns.items()}
+        self.origins = self.origins[rows]
+        return len(rows) - len(self)
+
+    def require(self, name: str, fix: str = "Fill it in, or remove the row.") -> None:
+        if not (filled := self[name].filled).all():
+            raise WorkbenchError(f"{self.place(int(filled.argmin()))}: the {name} is empty. {fix}")
+
+    def numbers(self, name: str) -> NDArray[np.float64]:
+        column = self[name].pruned()
+        numbers = [as_number(text) for text in column.values()]
+        for code, number in enumerate(numbers):
+            if number is None or number < 0:
+                row = int((column.codes == code).argmax())
+                raise WorkbenchError(
+                    f'{self.place(row)}: {name} "{column[row]}" must be a number, 0 or more.'
+                )
+        return column.spread(numbers, np.nan)
+
+    def key(self, *names: str) -> NDArray[np.int64]:
+        """A number for each row that is equal where these columns are."""
+        key, size = np.zeros(len(self), np.int64), 1
+        for column in (self[name] for name in names if name in self.columns):
+            if size * (len(column.names) + 1) >= 2**62:
+                key, size = pd.factorize(key)[0], len(self)
+            key *= len(column.names) + 1
+            key += column.codes
+            key += 1
+            size *= len(column.names) + 1
+        return key
+
+    def repeats(self, *names: str) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The rows that repeat an earlier one in these columns, after the earlier row of each."""
+        key = self.key(*names)
+        ordered = np.sort(key)
+        again = np.flatnonzero(ordered[1:] == ordered[:-1])
+        order = np.argsort(key, kind="stable") if len(again) else again
+        return order[again], order[again + 1]
+
+    def frame(self, numeric: Sequence[str] = (), **further: Any) -> pd.DataFrame:
+        columns = {
+            name: self.numbers(name) if name in numeric else column.categorical()
+            for name, column in self.columns.items()
+        }
+        return pd.DataFrame(columns | further, copy=False)
+
+    def echo(self, what: str) -> Echo:
+        names = tuple(table.name for table in self.tables)
+        source = listed(names) if len(names) <= 2 else counted(len(names), "table")
+        return Echo(
+            names, f"Read {what} from {source} ({self.layout}).", tuple(self.notes), tuple(self.warnings)
+        )

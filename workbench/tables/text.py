@@ -1,0 +1,25 @@
+"""Bytes to text."""
+
+from pathlib import Path
+
+from workbench.records.errors import WorkbenchError
+
+MAX_BYTES = 2**30
+
+
+def read_text(path: Path) -> str:
+    """A file's text, from UTF-8, UTF-16 or Windows-1252, without a byte-order mark. Line endings are kept."""
+    from bs4.dammit import UnicodeDammit
+
+    check_file(path)
+    return UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def check_file(path: Path) -> None:
+    """Refuse what is missing, a folder, or past the size limit."""
+    if path.is_dir():
+        raise WorkbenchError(f"{path}: this is a folder. Name the files in it, such as {path / '*.csv'}.")
+    if not path.exists():
+        raise WorkbenchError(f"{path}: there is no such file.")
+    if (size := path.stat().st_size) > MAX_BYTES:
+        raise WorkbenchError(f"{path}: {size / 2**30:.1f} GB is past the limit of 1 GB a file. Split it.")

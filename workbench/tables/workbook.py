@@ -1,0 +1,44 @@
+"""Spreadsheets, a table for each sheet."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
+
+from workbench.records.errors import WorkbenchError
+from workbench.tables.coded import TEXT, cell_text
+from workbench.tables.grid import HEAD_ROWS, find_header, name_columns
+from workbench.tables.table import Table
+
+
+def read_workbook(path: Path, expected: Collection[str]) -> list[Table]:
+    """The sheets that hold anything."""
+    try:
+        with CalamineWorkbook.from_path(path) as workbook:
+            names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            grids = {name: grid for name in names if (grid := _grid(workbook.get_sheet_by_name(name, load_merged_cells=True)))}
+    except CalamineError as error:
+        raise WorkbenchError(
+            f"{path}: not a readable workbook ({error}). Save it again as .xlsx, with no password."
+        ) from None
+    tables = []
+    for sheet, grid in grids.items():
+        above = find_header(grid[:HEAD_ROWS], expected)
+        columns = [pa.array(column[1:], TEXT) for column in zip(*grid[above:], strict=True)]
+        cells, repeated = name_columns(grid[above], columns)
+        name = f'{path}, sheet "{sheet}"' if len(grids) > 1 else str(path)
+        rows = np.arange(above + 2, len(grid) + 1)
+        tables.append(Table(name, cells, rows, path, sheet if len(grids) > 1 else None, repeated=repeated))
+    return tables
+
+
+def _grid(sheet: CalamineSheet) -> list[list[str | None]]:
+    grid = [[cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    # An id merged down over its raters' rows is stored in the top cell alone.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in grid[top + 1 : bottom + 1]:
+            if left < len(row):
+                row[left] = grid[top][left]
+    return grid
