@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from os.path import commonprefix
 
 from workbench.records.paths import path_kind
 
@@ -56,5 +55,5 @@ def _subject(path: str) -> tuple[str, str]:
 
 
 def _distance(source: str, test: str) -> tuple[int, int, str]:
-    ours, theirs = source.split("/")[:-1], test.split("/")[:-1]
-    return -len(set(ours) & set(theirs)), -len(commonprefix([source, test])), test
+    ours, theirs = set(source.split("/")[:-1]), set(test.split("/")[:-1])
+    return -len(ours & theirs), len(theirs - ours), test
