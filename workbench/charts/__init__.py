@@ -1,6 +1,8 @@
-"""Frames to Altair charts that can be read without colour. Import this on use: Altair is slow to load."""
+"""Frames to Altair charts that can be read without colour. Altair is slow to load, so each imports it."""
 
+from workbench.charts.confusion import confusion_chart
+from workbench.charts.counts import count_chart
 from workbench.charts.intervals import interval_chart
 from workbench.charts.power import power_curve
 
-__all__ = ["interval_chart", "power_curve"]
+__all__ = ["confusion_chart", "count_chart", "interval_chart", "power_curve"]

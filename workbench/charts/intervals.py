@@ -1,25 +1,32 @@
 """Estimates with their intervals, a row each."""
 
-import altair as alt
+from typing import TYPE_CHECKING
+
 import pandas as pd
 
 from workbench.charts.theme import ACCENT, INK, WIDTH, styled
+
+if TYPE_CHECKING:
+    from altair import LayerChart
 
 _COLOURS = {"pass": "#1a7148", "fail": "#b3261e", "inconclusive": "#946200", "": ACCENT}
 _SHAPES = {"pass": "circle", "fail": "square", "inconclusive": "diamond", "": "circle"}
 
 
-def interval_chart(frame: pd.DataFrame, *, axis: str = "Estimate and interval") -> alt.LayerChart:
+def interval_chart(frame: pd.DataFrame, *, axis: str = "Estimate and interval") -> "LayerChart":
     """Draw the columns `question`, `metric`, `value`, `low` and `high`.
 
     An optional `threshold` is drawn as an upright bar. An optional `verdict` is spelt out beside its row.
     """
+    import altair as alt
+
     rows = _rows(frame)
     ends = pd.concat([rows.low, rows.high, rows.threshold, pd.Series([0.0])])
     scale = alt.Scale(domain=[ends.min(), max(ends.max(), 1 if ends.min() >= 0 else 0)], nice=True)
     if rows.threshold.notna().any():
         axis += "; the upright bar is the threshold"
-    base = alt.Chart().encode(y=alt.Y("row:N", sort=list(rows.row), title=None, axis=alt.Axis(grid=True)))
+    order = alt.Scale(domain=list(rows.row))
+    base = alt.Chart().encode(y=alt.Y("row:N", scale=order, title=None, axis=alt.Axis(grid=True)))
     colour = alt.Color("colour:N", scale=None)
     layers = (
         base.mark_rule(strokeWidth=2.5).encode(

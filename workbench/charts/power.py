@@ -1,13 +1,19 @@
 """The chance of a pass against the size of the sample."""
 
-import altair as alt
+from typing import TYPE_CHECKING
+
 import pandas as pd
 
 from workbench.charts.theme import ACCENT, MUTED, WIDTH, styled
 
+if TYPE_CHECKING:
+    from altair import LayerChart
 
-def power_curve(frame: pd.DataFrame, *, target: float = 0.8) -> alt.LayerChart:
+
+def power_curve(frame: pd.DataFrame, *, target: float = 0.8) -> "LayerChart":
     """Draw the columns `size` and `chance`, with a dashed line at the chance that is wanted."""
+    import altair as alt
+
     chance = alt.Y(
         "chance:Q",
         scale=alt.Scale(domain=[0, 1]),

@@ -1,6 +1,9 @@
 """The look that every chart shares. It travels with the chart, and leaves the user's Altair theme alone."""
 
-import altair as alt
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from altair import LayerChart
 
 INK = "#1f2430"
 MUTED = "#5b6472"
@@ -9,7 +12,7 @@ ACCENT = "#1d5a96"
 WIDTH = 400
 
 
-def styled(chart: alt.LayerChart) -> alt.LayerChart:
+def styled(chart: "LayerChart") -> "LayerChart":
     text = {"labelColor": INK, "labelFontSize": 12, "titleColor": MUTED, "titleFontSize": 12}
     chart.config = {
         "font": "Helvetica, Arial, sans-serif",

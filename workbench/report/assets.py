@@ -1,0 +1,47 @@
+"""The files that each exhibit offers for a paper: its data, its table, and its picture."""
+
+import re
+from dataclasses import dataclass
+
+from workbench.report.cells import printable
+from workbench.report.document import Document, Exhibit
+from workbench.report.latex import latex_table
+from workbench.report.markdown import markdown_table
+from workbench.tables import csv_text
+
+
+@dataclass(frozen=True)
+class Asset:
+    filename: str
+    media_type: str
+    text: str
+
+
+Assets = dict[Exhibit, dict[str, Asset]]
+"""Each exhibit's files, by the name of their format."""
+
+
+def build_assets(document: Document) -> Assets:
+    # The number keeps two names apart where only their punctuation differs.
+    return {
+        exhibit: _files(exhibit, f"{number:02}-{slug(exhibit.name)}")
+        for number, exhibit in enumerate(document.exhibits(), start=1)
+    }
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", text.lower())[:60].strip("-")
+
+
+def _files(exhibit: Exhibit, stem: str) -> dict[str, Asset]:
+    files = {
+        "CSV": Asset(f"{stem}.csv", "text/csv", csv_text(exhibit.data)),
+        "Markdown": Asset(f"{stem}.md", "text/markdown", markdown_table(exhibit.grid) + "\n"),
+        "LaTeX": Asset(f"{stem}.tex", "application/x-tex", latex_table(exhibit)),
+    }
+    if exhibit.chart is None:
+        return files
+    from vl_convert import vegalite_to_svg
+
+    svg = vegalite_to_svg(exhibit.chart().to_dict(validate=False), allowed_base_urls=[])
+    return {"SVG": Asset(f"{stem}.svg", "image/svg+xml", printable(svg)), **files}

@@ -1,0 +1,46 @@
+"""A document as one page that runs no script and asks for nothing."""
+
+from base64 import b64encode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from workbench.records.item import Item
+from workbench.report.assets import Asset, Assets, slug
+from workbench.report.cells import printable
+from workbench.report.document import Case, Document
+
+
+def to_html(document: Document, assets: Assets) -> str:
+    templates = Environment(
+        loader=PackageLoader("workbench.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"slug": slug, "address": _address, "view": _view, "kind": _kind}
+    page = templates.get_template("page.html")
+    return printable(page.render(document=document, assets=assets, screen_css=_screen_css(document)))
+
+
+def _kind(block: object) -> str:
+    return type(block).__name__
+
+
+def _address(asset: Asset) -> str:
+    return f"data:{asset.media_type};charset=utf-8;base64,{b64encode(asset.text.encode()).decode()}"
+
+
+def _view(item: Item) -> Markup:
+    from workbench.screen import item_html
+
+    return Markup(item_html(item))
+
+
+def _screen_css(document: Document) -> Markup:
+    if not any(isinstance(block, Case) and block.item for part in document.sections for block in part.blocks):
+        return Markup()
+    from workbench.screen import stylesheet
+
+    return Markup(stylesheet())

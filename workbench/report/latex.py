@@ -1,0 +1,58 @@
+"""An exhibit as a LaTeX table, which needs only the booktabs package."""
+
+from collections.abc import Sequence
+
+from workbench.report.cells import one_line
+from workbench.report.document import Exhibit
+
+_ESCAPES = str.maketrans(
+    {
+        **{special: f"\\{special}" for special in "&%$#_{}"},
+        # At the start of a row, these would be read as options of the line break before it.
+        **{option: f"{{{option}}}" for option in "[*"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        "≥": r"$\geq$",
+        "≤": r"$\leq$",
+        "×": r"$\times$",
+        "−": "$-$",
+        "→": r"$\rightarrow$",
+    }
+)
+_PROSE = 40
+
+
+def latex_table(exhibit: Exhibit) -> str:
+    grid = exhibit.grid
+    columns = zip(grid.numeric, zip(grid.header, *grid.rows, strict=True), strict=True)
+    layout = "".join(
+        "r" if numeric else r"p{0.35\linewidth}" if max(map(len, cells)) > _PROSE else "l"
+        for numeric, cells in columns
+    )
+    lines = [
+        r"\begin{table}",
+        r"\centering",
+        rf"\caption{{{_escape(f'{exhibit.title}. {exhibit.note}')}}}",
+        rf"\begin{{tabular}}{{{layout}}}",
+        r"\toprule",
+        _row(grid.header),
+        r"\midrule",
+        *map(_row, grid.rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _row(cells: Sequence[str]) -> str:
+    return " & ".join(map(_escape, cells)) + r" \\"
+
+
+def _escape(text: str) -> str:
+    return one_line(text).translate(_ESCAPES).replace("--", "-{}-")

@@ -1,0 +1,64 @@
+"""A document as GitHub's Markdown. A figure becomes its table, and blind views are left out."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from workbench.report.cells import Grid, one_line
+from workbench.report.document import Block, Case, Document, Exhibit, Gallery, Paragraph
+
+_MARKUP = re.compile(
+    r"""[\\`*\[\]<>|&~$\#]
+    | (?<![^\W_])_ | _(?![^\W_])   # inside a word, an underscore is only itself
+    | :(?=[/\w]) | (?<=www)\.      # a bare address would become a link, and :name: an emoji
+    | ^[-+=] | (?<=\d)[.)](?=\s|$) # a list or a rule""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# No backslash stops a mention or an e-mail link, but an empty comment does.
+_MENTION = re.compile(r"@(?![\d.]+(?:[\s,)]|$))")
+_MARKS = {"pass": "✅", "fail": "❌", "inconclusive": "❔"}
+
+
+def to_markdown(document: Document) -> str:
+    summary = document.summary
+    parts = [
+        f"## {_MARKS[summary.tone]} {escape(summary.status)}: {escape(summary.subject)}",
+        f"**{escape(summary.provenance)}.**" if summary.provenance else "",
+        escape(summary.why),
+        "\n".join(f"- **Flag:** {escape(flag)}" for flag in summary.flags),
+        f"**Next:** {escape(summary.next_step)}",
+        escape(" ".join(summary.caveats)),
+    ]
+    for section in document.sections:
+        parts.append(f"### {escape(section.title)}")
+        parts.extend(part for block in section.blocks for part in _parts(block))
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def markdown_table(grid: Grid, rows: int | None = None) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return f"| {' | '.join(map(escape, cells))} |"
+
+    rule = "".join("|--:" if numeric else "|---" for numeric in grid.numeric) + "|"
+    return "\n".join([line(grid.header), rule, *map(line, grid.rows[:rows])])
+
+
+def escape(text: str) -> str:
+    return _MENTION.sub("@<!-- -->", _MARKUP.sub(r"\\\g<0>", one_line(text)))
+
+
+def _parts(block: Block) -> Iterator[str]:
+    match block:
+        case Paragraph(text):
+            yield escape(text)
+        case Gallery(exhibits):
+            for exhibit in exhibits:
+                yield from _parts(exhibit)
+        case Exhibit():
+            yield f"**{escape(block.title)}.** {escape(block.note)}".rstrip()
+            yield markdown_table(block.grid, block.rows)
+            if block.rows and len(block.data) > block.rows:
+                yield f"These are the first {block.rows} of {len(block.data):,} rows."
+        case Case():
+            yield f"#### {escape(block.title)}"
+            yield markdown_table(block.answers)
+            yield "\n".join(f"- {escape(f'{who}: {remark}')}" for who, remark in block.remarks)

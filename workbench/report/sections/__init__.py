@@ -1,0 +1,31 @@
+"""What the reports say. A section is a function that yields blocks, and is left out if it yields none."""
+
+from workbench.calibration.gate_result import GateResult
+from workbench.report.document import Document, sections
+from workbench.report.sections import disputes, instrument, methods, record, verdict
+
+
+def calibration_report(result: GateResult) -> Document:
+    contents = {
+        "Criteria": verdict.criteria(result),
+        "Change from the baseline": verdict.evidence(result.tables, "baseline"),
+        "The raters": verdict.evidence(result.tables, "raters"),
+        "The instrument": instrument.answers(result),
+        "Reruns": instrument.reruns(result),
+        "From pool to reference": record.flow(result.reference),
+        "Blinding": record.blinding(result),
+        "Amendments and attempts": record.history(result),
+        "Disputed PRs": disputes.disputes(result),
+        "Methods": methods.methods(result),
+    }
+    title = result.reference.manifest.protocol.title
+    return Document("Calibration report", title, verdict.summary(result), sections(contents))
+
+
+def job_summary(result: GateResult) -> Document:
+    contents = {
+        "Criteria": [verdict.criteria_table(result)] if result.judgements else [],
+        "Change from the baseline": verdict.evidence(result.tables, "baseline"),
+    }
+    title = result.reference.manifest.protocol.title
+    return Document("Gate", title, verdict.summary(result), sections(contents))

@@ -1,0 +1,87 @@
+"""The PRs on which raters, or the instrument, disagreed. In a split set, the holdout stays unseen."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from workbench.calibration.gate_result import GateResult
+from workbench.reference.reference_set import ReferenceSet
+from workbench.report.cells import grid
+from workbench.report.document import Block, Case, Exhibit, Paragraph
+
+MOST_CASES = 10
+_LONGEST_REMARK = 1000
+
+
+def disputes(result: GateResult) -> Iterator[Block]:
+    reference = result.reference
+    answers = _answers(result)
+    among_raters = answers.pop("disputed").astype(bool)
+    wrong = answers.pop("wrong").astype(bool)
+    scores = pd.DataFrame({"raters": among_raters, "instrument": wrong}).groupby("item").sum()
+    ranked = scores[scores.any(axis=1)].sort_values(["raters", "instrument"], ascending=False, kind="stable")
+    if ranked.empty:
+        yield Paragraph(f"Nobody disagreed on any PR that can be shown. {shown_part(reference)}".strip())
+        return
+    sentences = (
+        f"The raters disagreed on {(ranked.raters > 0).sum():,} PRs.",
+        f"The instrument differed from the reference on {(ranked.instrument > 0).sum():,}."
+        * bool(result.questions),
+        shown_part(reference),
+        f"The {MOST_CASES} with the most disputed questions are set out below." * (len(ranked) > MOST_CASES),
+        "The set does not hold the PRs' content, so their views cannot be shown." * (not reference.items),
+    )
+    yield Paragraph(" ".join(filter(None, sentences)))
+    if among_raters.any():
+        frame = answers[among_raters].dropna(axis="columns", how="all").reset_index()
+        yield Exhibit("disputes", "Where the raters disagreed", frame, rows=12)
+    for item, (raters, instrument) in ranked.head(MOST_CASES).iterrows():
+        counts = {"raters disagree": raters, "instrument differs": instrument}
+        yield Case(
+            title=item,
+            subtitle="; ".join(f"{what} on {count}" for what, count in counts.items() if count),
+            answers=grid(answers[among_raters | wrong].loc[item].reset_index()),
+            remarks=_remarks(reference, item),
+            item=reference.items.get(item),
+        )
+
+
+def shown_part(reference: ReferenceSet) -> str:
+    split = _development(reference).any() or reference.manifest.protocol.sample.development
+    return "Only the development part is shown, so that the holdout stays unseen." if split else ""
+
+
+def _development(reference: ReferenceSet) -> pd.Series:
+    return reference.facts.split == "development"
+
+
+def _answers(result: GateResult) -> pd.DataFrame:
+    """By item and question: everyone's label, and whether the raters or the instrument disagreed."""
+    reference, key = result.reference, ["item", "question"]
+    ratings = reference.ratings
+    votes = ratings.drop_duplicates([*key, "rater"]).pivot(index=key, columns="rater", values="label")
+    columns = [
+        votes.add_prefix("rater "),
+        ratings.groupby(key).label.nunique().gt(1).rename("disputed"),
+        reference.final.set_index(key).set_axis(["reference", "decided by"], axis="columns"),
+    ]
+    if result.questions:
+        runs = pd.concat(each.answers.assign(question=each.question) for each in result.questions)
+        runs = runs.set_index(key)
+        given = [" / ".join(dict.fromkeys(row)) for row in runs.filter(regex="^run ").fillna("").to_numpy()]
+        columns.append(runs[["wrong"]].assign(instrument=given))
+    else:
+        columns.append(pd.Series(False, votes.index, name="wrong"))
+    answers = pd.concat(columns, axis="columns").fillna({"disputed": False, "wrong": False}).sort_index()
+    if shown_part(reference):
+        return answers[answers.index.isin(reference.facts["item"][_development(reference)], level="item")]
+    return answers
+
+
+def _remarks(reference: ReferenceSet, item: str) -> tuple[tuple[str, str], ...]:
+    labels = reference.labels[reference.labels["item"] == item]
+    written = labels[labels.purpose.isin(["rating", "adjudication"]) & (labels.role == "primary")]
+    return tuple(
+        (rater, text if len(text) <= _LONGEST_REMARK else f"{text[:_LONGEST_REMARK]}…")
+        for rater, text in written[["rater", "evidence"]].dropna().drop_duplicates().itertuples(index=False)
+    )

@@ -1,0 +1,83 @@
+"""How the instrument's answers compare with the reference, and with its own other runs."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import partial
+
+import pandas as pd
+
+from workbench import charts
+from workbench.calibration.evidence import QuestionEvidence
+from workbench.calibration.gate_result import GateResult
+from workbench.report.document import Block, Exhibit, Gallery, Paragraph
+from workbench.report.sections.disputes import shown_part
+from workbench.report.sections.verdict import evidence
+
+# Beyond this, the cells are too small to read, and a table does better.
+_MOST_LABELS_DRAWN = 12
+
+
+def answers(result: GateResult) -> Iterator[Block]:
+    if result.instrument is None:
+        return
+    if result.questions:
+        yield Paragraph(
+            "Each matrix counts the answers of all runs. Agreement lies on the outlined diagonal, and a cell's "
+            "shade is its share of the row."
+        )
+        yield Gallery(tuple(_confusion(each) for each in result.questions if len(each.confusion)))
+        counts = pd.DataFrame(
+            [{"question": each.question, **asdict(each.counts)} for each in result.questions]
+        )
+        yield Exhibit(
+            "answers",
+            "What became of every answer",
+            counts[["question", "items", "unlabelled", "valid", "missing", "invalid", "abstained", "failed"]],
+            "An answer that is not valid counts against the instrument. Unlabelled PRs were sampled but have no "
+            "reference label.",
+        )
+    if result.instrument.outside:
+        yield Paragraph(f"Results for PRs outside the set were ignored: {result.instrument.outside:,}.")
+    yield from evidence(result.tables, "instrument")
+    if len(errors := _stacked({each.question: each.errors for each in result.questions})):
+        title = "Where the instrument differs from the reference"
+        yield Exhibit("errors", title, errors, shown_part(result.reference), rows=12)
+
+
+def reruns(result: GateResult) -> Iterator[Block]:
+    if result.instrument is None or not result.questions:
+        return
+    if result.instrument.runs < 2:
+        yield Paragraph(
+            "The instrument ran once, so nothing shows whether it would give these answers again."
+        )
+        return
+    changed = pd.DataFrame(
+        [(each.question, each.counts.items, each.counts.flipped) for each in result.questions],
+        columns=["question", "items", "flipped"],
+    )
+    yield Exhibit(
+        "reruns",
+        f"PRs whose answer flipped across {result.instrument.runs} runs",
+        changed.assign(share=changed.flipped / changed["items"]),
+        "A PR flips unless every run gives it the same valid answer.",
+    )
+    if len(flips := _stacked({each.question: each.flips for each in result.questions})):
+        yield Exhibit("flips", "The flips", flips, shown_part(result.reference), rows=12)
+
+
+def _confusion(evidence: QuestionEvidence) -> Exhibit:
+    counts = evidence.confusion
+    drawn = partial(charts.confusion_chart, counts, rows="Reference", columns="Instrument")
+    return Exhibit(
+        f"confusion-{evidence.question}",
+        evidence.question,
+        counts.rename_axis(index="reference \\ instrument", columns=None).reset_index(),
+        chart=drawn if len(counts) <= _MOST_LABELS_DRAWN else None,
+    )
+
+
+def _stacked(by_question: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    if not by_question:
+        return pd.DataFrame()
+    return pd.concat(by_question, names=["question"]).reset_index("question").reset_index(drop=True)

@@ -1,0 +1,107 @@
+"""The study's own record: how the reference was made, and what changed on the way."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import UTC, datetime
+from functools import partial
+
+import pandas as pd
+
+from workbench import charts
+from workbench.calibration.gate_result import GateResult
+from workbench.reference.reference_set import ReferenceSet
+from workbench.report.document import Block, Exhibit, Paragraph
+from workbench.report.sections.verdict import evidence
+from workbench.stats.design import Design
+from workbench.stats.ratings import Ratings
+
+
+def flow(reference: ReferenceSet) -> Iterator[Block]:
+    manifest = reference.manifest
+    if manifest.flow:
+        steps = pd.DataFrame(list(manifest.flow.items()), columns=["step", "count"])
+        yield Exhibit("flow", "The count at each step", steps, chart=partial(charts.count_chart, steps))
+    if len(final := reference.final):
+        decided = pd.crosstab(final.question, final.decided_by).rename_axis(columns=None)
+        yield Exhibit("decisions", "How the final labels were decided", decided.reset_index())
+        if "consensus" in decided:
+            yield Paragraph(
+                "The raters settled their own disagreements by consensus. No third person decided, so the more "
+                "persuasive rater may weigh more."
+            )
+    if manifest.rounds:
+        rounds = [(each.id, each.purpose, each.items, ", ".join(each.people)) for each in manifest.rounds]
+        yield Exhibit(
+            "rounds", "Every round", pd.DataFrame(rounds, columns=["round", "purpose", "items", "people"])
+        )
+    if len(pilots := _pilots(reference)):
+        note = "Percent agreement between raters, under the rubric as it then stood. No pilot PR was sampled."
+        yield Exhibit("pilots", "The pilots", pilots, note)
+    elif manifest.preregistration and not any(each.purpose == "pilot" for each in manifest.rounds):
+        yield Paragraph("No pilot was run.")
+
+
+def blinding(result: GateResult) -> Iterator[Block]:
+    manifest = result.reference.manifest
+    if manifest.blinding == "blind":
+        yield Paragraph(
+            f"{what_raters_saw(result.reference)} Views that the researcher edited: {manifest.edited_views:,}. "
+            f"Views cut short at {manifest.protocol.blinding.budget:,} characters: {manifest.truncated_views:,}."
+        )
+    else:
+        yield Paragraph(
+            "These labels were made elsewhere. Nothing shows whether raters knew outcomes or authors."
+        )
+    yield from evidence(result.tables, "blinding")
+
+
+def what_raters_saw(reference: ReferenceSet) -> str:
+    whole = reference.manifest.protocol.blinding.view == "full"
+    shown = "description, diff, linked issues and checks" if whole else "diff without its prose"
+    return f"Raters saw each PR's {shown}, but not its outcome, author, repository or reviews."
+
+
+def history(result: GateResult) -> Iterator[Block]:
+    manifest = result.reference.manifest
+    if frozen := manifest.preregistration:
+        since = "was amended as below" if manifest.amendments else "has not been amended"
+        yield Paragraph(f"The protocol was frozen on {moment(frozen.at)}, and {since}.")
+    else:
+        yield Paragraph("No protocol was frozen before these labels were made.")
+    if manifest.amendments:
+        amendments = [(moment(each.at), each.reason, "; ".join(each.changes)) for each in manifest.amendments]
+        frame = pd.DataFrame(amendments, columns=["when", "reason", "changes"])
+        yield Exhibit("amendments", "Every amendment", frame, rows=None)
+    if result.attempts:
+        attempts = [
+            (number, moment(each.at), each.instrument, each.results[:12], each.verdict)
+            for number, each in enumerate(result.attempts, start=1)
+        ]
+        frame = pd.DataFrame(attempts, columns=["attempt", "when", "instrument", "results", "verdict"])
+        note = f"The protocol allows {manifest.protocol.attempts} distinct sets of results."
+        yield Exhibit("attempts", "Every attempt at the gate", frame, note, rows=None)
+    if result.attempt and not result.recorded:
+        yield Paragraph(
+            f"These results are not in the log. `workbench gate` logs them as attempt {result.attempt}."
+        )
+    elif not result.attempts:
+        yield Paragraph("No attempt at the gate is logged.")
+    hashes = {"preregistered lock": frozen and frozen.lock_hash, **asdict(result.hashes)}
+    known = pd.DataFrame([pair for pair in hashes.items() if pair[1]], columns=["of", "SHA-256"])
+    yield Exhibit("hashes", "Hashes", known, "A hash shows change. Only an outside timestamp shows order.")
+
+
+def moment(at: datetime) -> str:
+    return f"{at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def _pilots(reference: ReferenceSet) -> pd.DataFrame:
+    labels, protocol = reference.labels, reference.manifest.protocol
+    piloted = labels[(labels.purpose == "pilot") & (labels.status == "answered")]
+    design = Design(confidence=protocol.confidence, seed=protocol.seed)
+    rows = []
+    for (name, question), given in piloted.groupby(["round", "question"]):
+        (item, items), (label, used) = pd.factorize(given["item"]), pd.factorize(given.label)
+        agreement = Ratings(item, label, items=len(items), labels=len(used)).percent_agreement()
+        rows.append({"round": name, "question": question, **agreement.estimate(design).to_dict()})
+    return pd.DataFrame(rows)

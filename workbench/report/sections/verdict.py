@@ -1,0 +1,79 @@
+"""The verdict, its criteria, and the tables that the gate puts beside them."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import pandas as pd
+
+from workbench import charts
+from workbench.calibration.decision import Verdict
+from workbench.calibration.evidence import Section, Table
+from workbench.calibration.gate_result import GateResult
+from workbench.reference.manifest import Manifest
+from workbench.report.document import Block, Exhibit, Summary
+
+_NOT_PEOPLE = {"simulation": "Simulated labels", "models": "Labelled by models"}
+
+
+def summary(result: GateResult) -> Summary:
+    return Summary(
+        tone=result.verdict.value,
+        status=result.status,
+        subject=result.subject,
+        why=result.why,
+        provenance=provenance(result.reference.manifest),
+        flags=tuple(flag.message for flag in result.flags),
+        next_step=result.next_step,
+        caveats=result.caveats,
+    )
+
+
+def provenance(manifest: Manifest) -> str | None:
+    warnings = (
+        _NOT_PEOPLE.get(manifest.labelled_by),
+        "Not preregistered" if manifest.preregistration is None else None,
+        "Exploratory" if manifest.exploratory else None,
+    )
+    return " · ".join(filter(None, warnings)) or None
+
+
+def criteria(result: GateResult) -> Iterator[Block]:
+    if not result.judgements:
+        return
+    frame = _criteria(result)
+    # Seconds and costs would squeeze every share into a corner of the axis.
+    shares = frame[[judged.criterion.cap is None for judged in result.judgements]]
+    if len(shares):
+        yield Exhibit(
+            "criteria-chart",
+            "Each interval against its threshold",
+            shares,
+            "A criterion passes when its whole interval meets the threshold, fails when the whole interval "
+            "misses it, and is otherwise inconclusive.",
+            chart=partial(
+                charts.interval_chart, shares, axis=f"Estimate and {level(result.confidence)} interval"
+            ),
+        )
+    yield criteria_table(result)
+
+
+def criteria_table(result: GateResult) -> Exhibit:
+    met = sum(judged.verdict is Verdict.PASS for judged in result.judgements)
+    tally = "" if result.mode == "monitor" else f"{met} of {len(result.judgements)} are met. "
+    note = f"{tally}The intervals are two-sided, at {level(result.confidence)}."
+    return Exhibit("criteria", "The criteria", _criteria(result).drop(columns="threshold"), note, rows=None)
+
+
+def evidence(tables: Iterable[Table], section: Section) -> Iterator[Block]:
+    for table in tables:
+        if table.section == section:
+            yield Exhibit(table.name, table.title, table.frame, table.note)
+
+
+def level(confidence: float) -> str:
+    return f"{round(100 * confidence, 2):g}%"
+
+
+def _criteria(result: GateResult) -> pd.DataFrame:
+    frame = result.to_frame()
+    return frame.drop(columns=["verdict", "reason"]) if result.mode == "monitor" else frame

@@ -1,0 +1,49 @@
+"""Reports on disk. Each is rendered whole before its file is touched."""
+
+from pathlib import Path
+
+from workbench.calibration.gate_result import GateResult
+from workbench.records.errors import WorkbenchError
+from workbench.report.assets import build_assets
+from workbench.report.html import to_html
+from workbench.report.junit import to_junit
+from workbench.report.markdown import to_markdown
+from workbench.report.sections import calibration_report, job_summary
+
+
+def write_report(result: GateResult, path: Path | str, *, assets: Path | str | None = None) -> None:
+    """Write the full report: HTML, or Markdown if the name ends in `.md`.
+
+    `assets` is a folder that also gets each chart and table as files.
+    """
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".html", ".htm", ".md"):
+        raise WorkbenchError(f"{path}: a report is .html or .md. For a PDF, print the HTML from a browser.")
+    document = calibration_report(result)
+    files = build_assets(document)
+    _write(path, to_markdown(document) if suffix == ".md" else to_html(document, files))
+    if assets is not None:
+        for formats in files.values():
+            for asset in formats.values():
+                _write(Path(assets, asset.filename), asset.text)
+
+
+def write_html(result: GateResult, path: Path | str) -> None:
+    """The full report as one page, whatever the file is called."""
+    document = calibration_report(result)
+    _write(path, to_html(document, build_assets(document)))
+
+
+def write_markdown(result: GateResult, path: Path | str) -> None:
+    """A CI job's summary: the verdict, the criteria, and the change from a baseline."""
+    _write(path, to_markdown(job_summary(result)))
+
+
+def write_junit(result: GateResult, path: Path | str) -> None:
+    """A test report, with a test for the verdict and one for each criterion."""
+    _write(path, to_junit(result))
+
+
+def _write(path: Path | str, text: str) -> None:
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(text, encoding="utf-8", newline="")
