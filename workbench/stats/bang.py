@@ -12,7 +12,7 @@ from workbench.stats.ratios import ratio
 def bang_index(right: int, wrong: int, unsure: int, design: Design = DEFAULT_DESIGN) -> Estimate:
     """For the items of one true class, the share guessed right less the share guessed wrong.
 
-    The interval is the default one, since the paper's normal interval has no width when all guesses are alike.
+    The interval is the default one: the paper's normal interval has no width when all guesses are alike.
     """
     scores = np.repeat([1, 0, 0.5], [right, wrong, unsure])
     mean = ratio(scores, undefined_when="there are no guesses").estimate(design)

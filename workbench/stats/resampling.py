@@ -103,12 +103,11 @@ def _resample(terms: Terms, table: Table, design: Design) -> Iterator[tuple[dict
 def _pseudo_item_scale(terms: Terms, design: Design) -> float:
     """The unseen unit is as big as that of a typical trial, and weighs as much as the heaviest item."""
     sizes = terms.sizes[terms.rows]
-    if not sizes.any():
-        return 1.0
-    heaviest = 1.0 if design.weights is None else design.weights[sizes > 0].max()
     if design.clusters is not None:
-        sizes = np.bincount(np.unique(design.clusters, return_inverse=True)[1], sizes)
-    return float(heaviest * max(1.0, np.square(sizes).sum() / sizes.sum()))
+        # Items that do not count show how big a cluster can be, which a rare label's few items cannot.
+        sizes = np.bincount(np.unique(design.clusters, return_inverse=True)[1], np.maximum(sizes, 1))
+    heaviest = 1.0 if design.weights is None else design.weights.max()
+    return float(heaviest * max(1, np.square(sizes).sum() / max(1, sizes.sum())))
 
 
 def _named(terms: Terms, sums: Floats) -> dict[str, Floats]:

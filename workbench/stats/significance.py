@@ -14,7 +14,7 @@ def fisher_exact(table: ArrayLike) -> float:
 
 
 def adjusted_p_values(p_values: ArrayLike, *, dependent: bool = False) -> Floats:
-    """Benjamini and Hochberg's adjustment or, for tests that may be `dependent`, Benjamini and Yekutieli's."""
+    """Benjamini and Hochberg's adjustment or, if the tests may be `dependent`, Benjamini and Yekutieli's."""
     from scipy import stats
 
     return np.asarray(stats.false_discovery_control(p_values, method="by" if dependent else "bh"), float)
