@@ -1,0 +1,60 @@
+"""E-mail addresses, mentions, links and images, which take more than a pattern to tell from code."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from workbench.blinding.hits import Hit
+
+_DOMAIN = re.compile(
+    r"@((?:[a-z0-9-]{1,63}+\.){1,6}(?:com|org|net|edu|gov|dev|info|app|xyz|tech|email|cloud|example|local"
+    r"|(?!js|ts|py|rs|go|md|sh|rb|id|to|is|as|on|[a-z]x)[a-z]{2}))(?![\w(-]|\.\w)",
+    re.IGNORECASE,
+)
+_LOCAL_PART = re.compile(r"(?<![\w.+%-])[a-z0-9][\w.+%-]*+(?:\[bot\])?\Z", re.IGNORECASE | re.ASCII)
+_NOT_A_MAILBOX = {"git", "this", "return", "super"}
+_PLACEHOLDER = re.compile(
+    r"(?:^|\.)(?:example|test|domain|company|email|foo|bar|acme|[a-z])(?:\.\w+)?$", re.I
+)
+_NAME_BEFORE = re.compile(r"(?:[A-Z][\w'-]{0,30}+ ){1,3}[(<]\Z")
+_CREDIT_BEFORE = re.compile(r"author|maintainer|copyright|contact|-by:|\w <\Z", re.IGNORECASE)
+_MENTION = re.compile(
+    r"@(?<![a-zA-Z0-9@/.\\]@)([a-zA-Z0-9][\w-]{0,38}+)(?:\[bot\])?(?![/(\w]|\.\w)", re.ASCII
+)
+_URL = re.compile(r"""https?://[^\s"`<>)\]]*[^\s"`<>)\].,;:*_']""")
+_IMAGE = re.compile(r"!\[[^\[\]\n]{0,300}+\]\([^)\n]{0,2000}+\)|<(?:img|video)\b[^<>]*+>", re.IGNORECASE)
+
+
+def emails(text: str, *, in_code: bool) -> Iterator[Hit]:
+    """In code, an address at a made-up domain is test data, unless it credits someone."""
+    for domain in _DOMAIN.finditer(text):
+        local = _LOCAL_PART.search(text, max(0, domain.start() - 80), domain.start())
+        if not local or local[0] in _NOT_A_MAILBOX:
+            continue
+        start, end = local.start(), domain.end()
+        before = text[max(0, start - 60) : start].rpartition("\n")[2]
+        if re.search(r"://[^\s/]*\Z", before):
+            continue
+        if in_code and _PLACEHOLDER.search(domain[1]) and not _CREDIT_BEFORE.search(before):
+            continue
+        if (name := _NAME_BEFORE.search(before)) and text[end : end + 1] in (")", ">"):
+            start, end = start - len(name[0]), end + 1
+        yield Hit(start, end, "e-mail address")
+
+
+def mentions(prose: str, is_annotation: Callable[[str], bool]) -> Iterator[Hit]:
+    return (Hit(*at.span(), "mention") for at in _MENTION.finditer(prose) if not is_annotation(at[1]))
+
+
+def links(prose: str, names: set[str]) -> Iterator[Hit]:
+    """Links that hold one of the names, such as a project's own site or a contributor's fork."""
+    for url in _URL.finditer(prose):
+        address = url[0].lower()
+        if any(
+            re.search(rf"[/.]{re.escape(name)}(?![a-z0-9])", address) for name in names if name in address
+        ):
+            yield Hit(*url.span(), "link")
+
+
+def images(prose: str) -> Iterator[Hit]:
+    """An image's address and its default name both date it and lead back to it."""
+    return (Hit(*image.span(), "image", "[image]") for image in _IMAGE.finditer(prose))

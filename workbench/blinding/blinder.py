@@ -1,0 +1,132 @@
+"""Builds the blind item for an entry, and checks any item for what it still gives away."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from workbench.blinding.budget import fit
+from workbench.blinding.hits import Hit
+from workbench.blinding.redactor import Form, Redactor
+from workbench.blinding.tells import Tells
+from workbench.records.base import Record
+from workbench.records.change import BlindView, Change, ChangedFile, Check, Issue
+from workbench.records.item import Item, Panel
+from workbench.records.protocol import Blinding
+from workbench.records.pull_request import Entry
+
+_CONTEXT = 40
+_LONGEST_TELL = 120
+_MOST_OF_A_KIND = 3
+
+
+class Suspect(Record):
+    """A passage that may give away an item's author, outcome or address."""
+
+    passage: str
+    kind: str
+    place: str
+    certain: bool
+    """A known identity or tell, which blinding would hide. The others are for a person to judge."""
+
+
+class Blinder:
+    def __init__(self, settings: Blinding, folder: Path) -> None:
+        self.settings = settings
+        self._tells = Tells(folder / settings.tells if settings.tells else None)
+
+    def item(self, entry: Entry) -> Item:
+        """Each part as a panel. The identities of all the entry's pull requests are hidden in every panel."""
+        redactor = Redactor(entry.pull_requests, self._tells)
+        panels = (
+            Panel(
+                name=part.name,
+                audience=part.audience,
+                content=redactor.hide(part.content, "prose")
+                if isinstance(part.content, str)
+                else self._view(part.content.change, redactor),
+            )
+            for part in entry.parts
+        )
+        return Item(id=entry.id, panels=tuple(panels))
+
+    def suspects(self, entry: Entry, item: Item) -> list[Suspect]:
+        """What is suspect in an item, however it was made: the certain first, and a few of a kind in each place."""
+        redactor = Redactor(entry.pull_requests, self._tells)
+        found: list[Suspect] = []
+        for panel in item.panels:
+            for name, text, form in texts(panel.content):
+                place = (
+                    ", ".join(filter(None, (panel.name if len(item.panels) > 1 else "", name))) or panel.name
+                )
+                known = redactor.known_tells(text, form)
+                if name == "checks":
+                    known += self._tells.find("checks", text)
+                found += _described(known, text, place, certain=True)
+                found += _described(redactor.possible_tells(text, form), text, place, certain=False)
+        return sorted(found, key=lambda suspect: not suspect.certain)
+
+    def _view(self, change: Change, redactor: Redactor) -> BlindView:
+        """The allow-list: a field that is not copied here is never shown."""
+        hide = redactor.hide
+        files = (
+            ChangedFile(
+                path=hide(file.path, "path"),
+                previous_path=file.previous_path and hide(file.previous_path, "path"),
+                patch=file.patch and hide(file.patch, "code"),
+                status=file.status,
+                binary=file.binary,
+            )
+            for file in change.files
+        )
+        checks = (
+            Check(name=hide(check.name, "path"), conclusion=check.conclusion)
+            for check in change.checks
+            if not any(self._tells.find("checks", check.name))
+        )
+        view = BlindView(
+            title="",
+            files=tuple(files),
+            checks=tuple(checks),
+            related_tests=tuple(hide(path, "path") for path in change.related_tests),
+        )
+        if self.settings.view == "full":
+            issues = (
+                Issue(title=hide(issue.title, "title"), body=hide(issue.body, "prose"))
+                for issue in change.issues
+            )
+            view = view.but(
+                title=hide(change.title, "title"), body=hide(change.body, "prose"), issues=tuple(issues)
+            )
+        return fit(view, self.settings.budget, hide)
+
+
+def texts(content: Change | str) -> Iterator[tuple[str, str, Form]]:
+    """Every text in a panel, with its place and its form."""
+    if isinstance(content, str):
+        yield "", content, "prose"
+        return
+    yield "title", content.title, "title"
+    yield "description", content.body, "prose"
+    for number, issue in enumerate(content.issues, start=1):
+        yield f"linked issue {number}", issue.title, "title"
+        yield f"linked issue {number}", issue.body, "prose"
+    for check in content.checks:
+        yield "checks", check.name, "path"
+    for path in content.related_tests:
+        yield "related tests", path, "path"
+    for file in content.files:
+        for path in filter(None, (file.path, file.previous_path)):
+            yield "file list", path, "path"
+        yield f"diff of {file.path}", file.patch or "", "code"
+
+
+def _described(hits: Iterable[Hit], text: str, place: str, *, certain: bool) -> Iterator[Suspect]:
+    shown: dict[str, list[int]] = {}
+    for start, end, kind, _ in sorted(hits):
+        ends = shown.setdefault(kind, [])
+        if len(ends) < _MOST_OF_A_KIND and (not ends or start > ends[-1]):
+            end = min(end, start + _LONGEST_TELL)
+            before = text[max(0, start - _CONTEXT) : start].rpartition("\n")[2]
+            after = text[end : end + _CONTEXT].partition("\n")[0]
+            ends.append(end + len(after))
+            passage = " ".join(f"{before}{text[start:end]}{after}".split())
+            yield Suspect(passage=passage, kind=kind, place=place, certain=certain)

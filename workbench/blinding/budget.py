@@ -1,0 +1,131 @@
+"""Fits a view to its size budget, and records what that leaves out."""
+
+from collections.abc import Callable, Sequence
+
+from workbench.blinding.redactor import Form
+from workbench.records.change import BlindView, Omission
+from workbench.records.paths import path_kind
+
+_KEPT_FIRST = {"source": 0, "test": 0, "config": 1, "docs": 1, "generated": 2}
+# Less of a diff than this is not worth reading, so fewer files are shown instead.
+_SMALLEST_SHARE = 2_000
+_LONGEST_TITLE = 300
+
+Hide = Callable[[str, Form], str]
+
+
+def size(view: BlindView) -> int:
+    """The characters that a view shows."""
+    return _listings(view) + sum(map(len, _long_texts(view)))
+
+
+def fit(view: BlindView, budget: int, hide: Hide) -> BlindView:
+    """Generated files go first. Then the longest texts are cut to an equal length, so short ones stay whole.
+
+    What is cut goes through `hide` again: a cut can, say, open a code block whose contents then read as prose.
+    """
+    if size(view) <= budget:
+        return view
+    view = _with_shorter_lists(view, budget // 2, hide)
+    texts = _long_texts(view)
+    prose = 1 + len(view.issues)
+    ranks = [0] * prose + [_KEPT_FIRST[path_kind(file.path)] for file in view.files]
+    shares = _shares([len(text) for text in texts], ranks, budget - _listings(view))
+    kept = [
+        _cut(text, share, "prose" if index < prose else "code", hide)
+        for index, (text, share) in enumerate(zip(texts, shares, strict=True))
+    ]
+    names = [
+        "description",
+        *(f"linked issue {n}" for n in range(1, prose)),
+        *(file.path for file in view.files),
+    ]
+    omitted = [
+        Omission(what=name, characters=len(text) - len(part))
+        for name, text, part in zip(names, texts, kept, strict=True)
+        if part != text
+    ]
+    return view.but(
+        body=kept[0],
+        issues=tuple(issue.but(body=body) for issue, body in zip(view.issues, kept[1:prose], strict=True)),
+        files=tuple(
+            file.but(patch=patch or None) for file, patch in zip(view.files, kept[prose:], strict=True)
+        ),
+        omitted=(*view.omitted, *omitted),
+    )
+
+
+def _shares(lengths: Sequence[int], ranks: Sequence[int], room: int) -> list[int]:
+    generated = _KEPT_FIRST["generated"]
+    written = sorted(length for length, rank in zip(lengths, ranks, strict=True) if rank < generated)
+    cap = max(_equal_share(written, room), _SMALLEST_SHARE)
+    shares = [0] * len(lengths)
+    for index in sorted(range(len(lengths)), key=lambda index: (ranks[index], lengths[index])):
+        if ranks[index] < generated:
+            shares[index] = min(lengths[index], cap, room)
+        elif lengths[index] <= room and cap >= written[-1]:
+            shares[index] = lengths[index]
+        room -= shares[index]
+    return shares
+
+
+def _equal_share(ascending: Sequence[int], room: int) -> int:
+    """The greatest length to which all can be capped and still fit."""
+    for done, length in enumerate(ascending):
+        if length > (share := room // (len(ascending) - done)):
+            return share
+        room -= length
+    return ascending[-1]
+
+
+def _cut(text: str, length: int, form: Form, hide: Hide) -> str:
+    """The start of a text, ending at a line's end unless that would lose most of it."""
+    while len(text) > length:
+        line_end = text.rfind("\n", 0, length + 1)
+        shorter = hide(text[: line_end if line_end > length // 2 else length], form)
+        # A mask can be longer than what it hides.
+        length -= len(shorter) > length
+        text = shorter
+    return text
+
+
+def _with_shorter_lists(view: BlindView, room: int, hide: Hide) -> BlindView:
+    """Thousands of files or checks can pass the budget by their names alone."""
+    if _listings(view) <= room:
+        return view
+    title = _cut(view.title, min(_LONGEST_TITLE, room // 2), "title", hide)
+    omitted = [Omission(what="title", characters=len(view.title) - len(title))] * (title != view.title)
+    shorter = BlindView(title=title, body=view.body)
+    room -= len(title)
+    by_rank = sorted(view.files, key=lambda file: _KEPT_FIRST[path_kind(file.path)])
+    lists = {
+        "issues": view.issues,
+        "checks": view.checks,
+        "related_tests": view.related_tests,
+        "files": by_rank,
+    }
+    for field, entries in lists.items():
+        alone = [BlindView(title="").but(**{field: (entry,)}) for entry in entries]
+        allowed = room if field == "files" else room // 4
+        count = 0
+        while count < len(alone) and (needed := _listings(alone[count])) <= allowed:
+            allowed, room, count = allowed - needed, room - needed, count + 1
+        shorter = shorter.but(**{field: tuple(entries[:count])})
+        if rest := alone[count:]:
+            what = f"{len(rest):,} more {field.replace('_', ' ')}"
+            omitted.append(Omission(what=what, characters=sum(map(size, rest))))
+    return shorter.but(omitted=tuple(omitted))
+
+
+def _long_texts(view: BlindView) -> list[str]:
+    return [view.body, *(issue.body for issue in view.issues), *(file.patch or "" for file in view.files)]
+
+
+def _listings(view: BlindView) -> int:
+    return (
+        len(view.title)
+        + sum(len(file.path) + len(file.previous_path or "") for file in view.files)
+        + sum(len(issue.title) for issue in view.issues)
+        + sum(len(check.name) for check in view.checks)
+        + sum(map(len, view.related_tests))
+    )

@@ -1,0 +1,100 @@
+"""As much of Markdown's structure as blinding needs: where code is, and how to close up a gap."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+
+from workbench.blinding.hits import MASK, Hit, replace
+
+_GAP = "\0"
+_CODE = "\x01"
+_OPENER = re.compile(r"<!--|^[ \t>]*+(?:[-*] |\d\. )?(?P<fence>```++(?=[^`\n]*+$)|~~~++)|`++", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t>]*+(```++|~~~++)[ \t]*+$", re.MULTILINE)
+_SPAN = re.compile(r"(`{1,3})(?!`)[^\n]{1,500}?(?<!`)\1(?!`)")
+_SENTENCE_END = re.compile(r"[.!?][*_)]*+ ++|\n")
+_MEANING = re.compile(rf"[^\W_]|`|{MASK}")
+_BULLET = re.compile(r"^[ \t>]*+(?:[-*+]|\d++\.) ++(?:\[[ xX]\])?")
+_FILLER = re.compile(r"[\s*_-]*+|<(?:hr|br) ?/?>")
+_HEADING = re.compile(r"(#{1,6}) |\*\*[^*]++\*\*:?$")
+_NOT_A_HEADING = 8
+
+
+def without_code(text: str) -> str:
+    """The text with its code blanked out, character for character, so that positions still hold."""
+    return replace(text, (Hit(start, end, "code", _CODE * (end - start)) for start, end in _code(text)))
+
+
+def whole_sentences(text: str, hits: Iterable[Hit]) -> Iterator[Hit]:
+    """Widen each hit to the sentence in which it ends."""
+    starts: list[int] = []
+    for hit in hits:
+        starts = starts or [0, *(end.end() for end in _SENTENCE_END.finditer(text)), len(text)]
+        # A pattern may begin with the full stop of the sentence before.
+        first = hit.end - len(text[hit.start : hit.end].lstrip(".!?*_) "))
+        end = starts[bisect_left(starts, hit.end)]
+        yield Hit(starts[bisect_right(starts, first) - 1], end - (text[end - 1] == "\n"), hit.kind)
+
+
+def remove(text: str, hits: Iterable[Hit]) -> str:
+    """Take passages out, with the rules, blank lines and bare headings that would show where they stood."""
+    kept: list[str] = []
+    in_gap = spaced = False
+    for marked in replace(text, (hit._replace(replacement=_GAP) for hit in hits)).split("\n"):
+        line = marked.replace(_GAP, "").rstrip() if _GAP in marked else marked
+        if _GAP in marked and not _MEANING.search(_BULLET.sub("", line)):
+            in_gap = True
+        elif in_gap and _FILLER.fullmatch(line):
+            spaced = True
+        else:
+            if in_gap and (_close_up(kept, _level(line)) or spaced):
+                kept.append("")
+            kept.append(line)
+            in_gap = spaced = False
+    if in_gap:
+        _close_up(kept, 1)
+    return "\n".join(kept)
+
+
+def plain(text: str) -> str:
+    """One form for what differs only by the tool that posted it: line ends, margins, and a text all quoted."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").replace(_GAP, "").rstrip().split("\n")
+    if all(line.startswith(">") for line in lines if line) and not any("[!" in line for line in lines[:3]):
+        lines = [line.lstrip(">").removeprefix(" ") for line in lines]
+    return "\n".join(lines).lstrip("\n").rstrip()
+
+
+def _close_up(kept: list[str], next_level: int) -> bool:
+    """Drop what led up to a gap and now leads nowhere. Says whether there was any."""
+    before = len(kept)
+    while kept and (_FILLER.fullmatch(kept[-1]) or next_level <= _level(kept[-1]) < _NOT_A_HEADING):
+        kept.pop()
+    return len(kept) < before
+
+
+def _level(line: str) -> int:
+    heading = _HEADING.match(line)
+    return len(heading[1] or "#######") if heading else _NOT_A_HEADING
+
+
+def _code(text: str) -> Iterator[tuple[int, int]]:
+    """Code blocks and spans. A block left open is not code, or it would shelter the footer below it."""
+    closers: dict[str, list[tuple[int, int]]] = {}
+    for fence in _FENCE.finditer(text):
+        closers.setdefault(fence[1], []).append(fence.span())
+    last_comment_end = text.rfind("-->")
+    position = 0
+    while opener := _OPENER.search(text, position):
+        position = opener.end()
+        if opener[0] == "<!--":
+            if position <= last_comment_end:
+                position = text.index("-->", position)
+        elif opener["fence"]:
+            candidates = closers.get(opener["fence"], [])
+            if (index := bisect_left(candidates, (position,))) < len(candidates):
+                position = candidates[index][1]
+                # A diagram is drawn, not quoted, so it is no evidence.
+                if not text.startswith("mermaid", opener.end()):
+                    yield opener.start("fence"), position
+        elif span := _SPAN.match(text, opener.start()):
+            position = span.end()
+            yield span.span()

@@ -1,0 +1,132 @@
+"""Finds and hides the tells in one entry's text.
+
+Hiding and checking use the same search, and hiding goes on until that finds nothing, because taking one tell out
+can bring the halves of another together.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Literal
+
+from workbench.blinding import addresses, markup
+from workbench.blinding.hits import MASK, Hit, replace
+from workbench.blinding.identities import Identities, is_word
+from workbench.blinding.tells import Tells
+from workbench.records.pull_request import PullRequest
+
+Form = Literal["title", "prose", "code", "path"]
+
+_MOST_PASSES = 8
+_VENDOR = re.compile(r"^(?:openai|github|google)[ _-]|[ _-].*", re.IGNORECASE)
+_AS_PRODUCT = r"(?![\w/-]|\.\w| (?:API|SDK|models?|Sonnet|Opus|Haiku|\d))"
+_DEAD_LINK = re.compile(rf"\[([^\[\]\n]{{0,300}}+)\]\({MASK}\)")
+_ANNOTATION = re.compile(r"^[-+ ][ \t/*]*+@(\w++)", re.MULTILINE)
+
+
+class Redactor:
+    def __init__(self, pull_requests: Sequence[PullRequest], tells: Tells) -> None:
+        self._pull_requests = pull_requests
+        self._tells = tells
+        self._identities = Identities(pull_requests, tells)
+        self._subjects: dict[str, bool] = {}
+
+    def hide(self, text: str, form: Form) -> str:
+        for _ in range(_MOST_PASSES):
+            text = (
+                markup.plain(text) if form == "prose" else " ".join(text.split()) if form == "title" else text
+            )
+            if boilerplate := list(self._boilerplate(text, form)):
+                gaps = (hit._replace(replacement=" ") for hit in boilerplate)
+                text = markup.remove(text, boilerplate) if form == "prose" else replace(text, gaps)
+            elif names := list(self._names(text, form)):
+                text = replace(text, names)
+                text = _DEAD_LINK.sub(r"\1", text) if form == "prose" else text
+            else:
+                break
+        return text
+
+    def known_tells(self, text: str, form: Form) -> list[Hit]:
+        return [*self._boilerplate(text, form), *self._names(text, form)]
+
+    def possible_tells(self, text: str, form: Form) -> Iterator[Hit]:
+        """What is left in on purpose, because it may be evidence."""
+        yield from self._tells.find("suspects", text)
+        if form in ("title", "prose"):
+            for name in self._identities.people:
+                yield from _words(name, text, "may name a person")
+
+    def _boilerplate(self, text: str, form: Form) -> Iterator[Hit]:
+        if form == "title":
+            yield from self._tells.find("titles", text)
+        elif form == "prose":
+            prose = markup.without_code(text)
+            yield from self._tells.find("passages", prose)
+            yield from markup.whole_sentences(prose, self._tells.find("sentences", prose))
+
+    def _names(self, text: str, form: Form) -> Iterator[Hit]:
+        yield from self._identifying(text, in_code=form in ("code", "path"))
+        if form == "path":
+            yield from self._identities.find_in_path(text)
+        elif form != "code":
+            prose = markup.without_code(text)
+            yield from self._identities.find(prose, in_prose=True)
+            yield from self._tells.find("prose_masks", prose)
+            yield from addresses.images(prose)
+            yield from addresses.mentions(prose, lambda name: name in self._annotations)
+            yield from addresses.links(prose, self._identities.projects | self._identities.people)
+            yield from self._projects(prose)
+            yield from self._own_agents(prose)
+
+    def _identifying(self, text: str, *, in_code: bool) -> Iterator[Hit]:
+        """What is masked even in code."""
+        yield from self._identities.find(text)
+        yield from self._tells.find("masks", text)
+        yield from addresses.emails(text, in_code=in_code)
+
+    def _projects(self, prose: str) -> Iterator[Hit]:
+        """Where the code shows a project's name anyway, masking it in the prose would only cost evidence."""
+        for name in self._identities.projects:
+            hits = list(_words(name, prose, "repository")) if len(name) > 3 else []
+            if hits and not is_word(name) and not self._tells.is_agent(name) and name not in self._code:
+                yield from hits
+
+    def _own_agents(self, prose: str) -> Iterator[Hit]:
+        """The name of the agent that wrote the change, unless the change is about that agent."""
+        for pull_request in self._pull_requests:
+            name = _VENDOR.sub("", pull_request.facts.agent or "")
+            if not name or name.lower() not in prose.lower():
+                continue
+            pattern = rf"(?<![\w./-])(?:GitHub |OpenAI )?({re.escape(name)})(?: Code\b| AI\b)?+{_AS_PRODUCT}"
+            for match in re.finditer(pattern, prose, re.IGNORECASE):
+                if (match[1] == name or self._tells.is_agent(match[1])) and not self._is_subject(
+                    name.lower()
+                ):
+                    yield Hit(*match.span(), "agent's name")
+
+    def _is_subject(self, name: str) -> bool:
+        if name not in self._subjects:
+            titles = (pull_request.change.title for pull_request in self._pull_requests)
+            untagged = (replace(title, self._tells.find("titles", title)).lower() for title in titles)
+            self._subjects[name] = name in self._code or any(name in title for title in untagged)
+        return self._subjects[name]
+
+    @cached_property
+    def _code(self) -> str:
+        code = "\n".join(self._paths_and_patches())
+        return replace(code, self._identifying(code, in_code=True)).lower()
+
+    @cached_property
+    def _annotations(self) -> set[str]:
+        return {name for code in self._paths_and_patches() for name in _ANNOTATION.findall(code)}
+
+    def _paths_and_patches(self) -> Iterator[str]:
+        for pull_request in self._pull_requests:
+            for file in pull_request.change.files:
+                yield from (file.path, file.patch or "")
+
+
+def _words(name: str, text: str, kind: str) -> Iterator[Hit]:
+    if name in text.lower():
+        for match in re.finditer(rf"(?<![\w./@-]){re.escape(name)}(?![\w/-]|\.\w)", text, re.IGNORECASE):
+            yield Hit(*match.span(), kind)
