@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from workbench.records.base import Record
+from workbench.records.rubric import Rubric
 
 Metric = Literal[
     "rater_agreement",
@@ -72,3 +73,17 @@ DEFAULT_CRITERIA = (
     Criterion(metric="kappa", at_least=0.60),
     Criterion(metric="stability", at_least=0.85),
 )
+
+
+def default_criteria(rubric: Rubric) -> tuple[Criterion, ...]:
+    """Where a study of this kind starts."""
+    if rubric.kind == "pairwise":
+        criteria = (*DEFAULT_CRITERIA, Criterion(metric="position_consistency", at_least=0.80))
+        return tuple(criterion.but(questions=("preference",)) for criterion in criteria)
+    if rubric.kind == "findings":
+        return (
+            Criterion(metric="recall", label="request-changes", at_least=0.10),
+            Criterion(metric="false_positive_rate", label="request-changes", at_most=0.20),
+            Criterion(metric="seconds", at_most=300, cap=1200),
+        )
+    return DEFAULT_CRITERIA

@@ -44,6 +44,11 @@ class People(Record):
     def ratings_per_item(self) -> int:
         return self.ratings or len(self.raters)
 
+    @property
+    def deciders(self) -> tuple[str, ...]:
+        """Who gets the disputes. Raters who resolve them together share one link, under this name."""
+        return ("all raters",) if self.resolve == "consensus" else self.adjudicators
+
 
 class Sample(Record):
     size: int = Field(default=250, ge=1)
