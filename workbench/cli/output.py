@@ -2,10 +2,12 @@
 
 import json
 import re
+import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -42,6 +44,16 @@ class Output:
         """Print the command's JSON, if that was asked for."""
         if self.as_json:
             print(json.dumps(value, indent=2, allow_nan=False), flush=True)
+
+
+def shell(*words: object) -> str:
+    """A command line that can be pasted into a shell."""
+    return shlex.join(map(str, words))
+
+
+def step(command: str, study: Path, *arguments: object) -> str:
+    """A study command to suggest, which names the study unless that is the current folder."""
+    return shell("workbench", command, *arguments, *(() if study == Path() else ("--study", study)))
 
 
 @contextmanager
