@@ -6,6 +6,7 @@ from typing import Any
 # Loaded on first use, so that `import workbench` costs nothing and `gate` never pays for the server.
 _PUBLIC = {
     "WorkbenchError": "workbench.records.errors",
+    "run": "workbench.study.targets",
 }
 
 __all__ = list(_PUBLIC)

@@ -20,7 +20,7 @@ STAGES: dict[str, list[str]] = {
     "Try": [],
     "Design": [],
     "Label": [],
-    "Calibrate": [],
+    "Calibrate": ["run"],
     "Analyse": [],
 }
 

@@ -1,0 +1,64 @@
+import pytest
+
+from tests.instruments.examples import describe, items, rows, run, script, shipped
+from workbench.instruments.panel import JudgePanel
+from workbench.instruments.reply import Outcome
+
+REVIEW, PAIRWISE = shipped("pr-review"), shipped("pairwise")
+VETO = {"rule": "veto", "veto": "yes", "vetoes": 2}
+
+
+@pytest.mark.parametrize(
+    ("question", "settings", "votes", "decision"),
+    [
+        ("preference", {}, "a a b", "a"),
+        ("preference", {}, "a a b b", "abstained"),
+        ("preference", {}, "a a b tie", "abstained"),
+        ("preference", {}, "a a !", "a"),
+        ("preference", {}, "a ! !", "bad-format"),
+        ("preference", {}, "a b !", "bad-format"),
+        ("preference", {"rule": "abstain"}, "a a a", "a"),
+        ("preference", {"rule": "abstain"}, "a a b", "abstained"),
+        ("preference", {"rule": "abstain"}, "a a !", "bad-format"),
+        ("serious_issue_a", VETO, "yes yes no no no", "yes"),
+        ("serious_issue_a", VETO, "yes no no no no", "no"),
+        ("serious_issue_a", VETO, "yes no no no !", "bad-format"),
+        ("serious_issue_a", VETO, "yes yes ! ! !", "yes"),
+        ("tests_a", {}, "1 4 5", "4"),
+        ("decision", {"rule": "abstain"}, "approve request-changes", "abstain"),
+        ("decision", {}, "! ! !", "bad-format"),
+    ],
+)
+def test_a_panel_decides_only_what_a_failed_judge_could_not_undo(question, settings, votes, decision):
+    outcomes = [
+        Outcome(status="bad-format") if vote == "!" else Outcome(label=vote) for vote in votes.split()
+    ]
+    panel = JudgePanel(name="panel", version="1", judges=tuple(votes.split()), **settings)
+    outcome = panel.decide((REVIEW if question == "decision" else PAIRWISE).question(question), outcomes)
+    assert (outcome.label or outcome.status) == decision
+
+
+def test_a_panel_writes_its_decision_and_each_vote(tmp_path):
+    script(tmp_path, 'say({"tested": "yes", "cost": 1})', "one", family="f1")
+    script(tmp_path, 'say({"tested": pr["title"], "cost": 2})', "two", family="f2")
+    script(tmp_path, 'print("Sure!")', "three")
+
+    summary = run(
+        describe(tmp_path, "panel", judges=["one.toml", "two.toml", "three.toml"]), items("yes", "no")
+    )
+
+    assert rows(summary, "judge", "family", "label", "status")[:5] == [
+        ("", "", "yes", "ok"),
+        ("one", "f1", "yes", "ok"),
+        ("two", "f2", "yes", "ok"),
+        ("three", "", "", "bad-format"),
+        ("", "", "", "bad-format"),
+    ]
+    assert set(rows(summary, "instrument")) == {"panel@1"}
+    assert {judge: tally.format_failures for judge, tally in summary.judges.items()} == {
+        "one": 0,
+        "two": 0,
+        "three": 2,
+    }
+    assert (summary.judge_agreement, summary.tally.cost) == ({"tested": 0.5}, 6)
+    assert summary.labels == {"tested": {"yes": 1, "no": 0}}

@@ -1,0 +1,82 @@
+"""The process in which a user's code runs, and the files that make up that code."""
+
+import os
+import signal
+import sys
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+import anyio
+from anyio.abc import Process
+from anyio.streams.buffered import BufferedByteReceiveStream
+
+from workbench.instruments.instrument import digest
+
+SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".r", ".php", ".go", ".java", ".jl"}
+_PROMPTS = {".txt", ".md", ".j2", ".jinja", ".prompt", ".yaml", ".yml"}
+
+
+@dataclass
+class Child:
+    process: Process
+    output: BufferedByteReceiveStream
+    errors: IO[bytes]
+
+    async def send(self, line: str, *, last: bool = False) -> None:
+        assert self.process.stdin
+        # A program may answer, or die, without reading what it was sent.
+        with suppress(anyio.BrokenResourceError, anyio.ClosedResourceError, ConnectionError):
+            await self.process.stdin.send(f"{line}\n".encode())
+            if last:
+                await self.process.stdin.aclose()
+
+    async def last_words(self) -> str:
+        """How it ended, with the end of its stderr."""
+        code = await self.process.wait()
+        self.errors.seek(max(0, self.errors.seek(0, os.SEEK_END) - 600))
+        return f"Exit code {code}. {self.errors.read().decode(errors='replace').strip()}".strip()
+
+
+@asynccontextmanager
+async def child(command: Sequence[str], folder: Path) -> AsyncIterator[Child]:
+    """Start a program, and afterwards end it together with whatever it started."""
+    with TemporaryFile() as errors:
+        # In a session of its own it misses the terminal's Ctrl-C, which would be recorded as its crash.
+        with anyio.CancelScope(shield=True):
+            process = await anyio.open_process(command, cwd=folder, stderr=errors, start_new_session=True)
+        assert process.stdout
+        try:
+            yield Child(process, BufferedByteReceiveStream(process.stdout), errors)
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                if sys.platform == "win32":
+                    process.kill()
+                else:
+                    os.killpg(process.pid, signal.SIGKILL)
+            with anyio.move_on_after(2, shield=True):
+                await process.aclose()
+
+
+def code_digests(words: Sequence[str], folder: Path) -> Iterator[str]:
+    """Hash the files and modules that a command names, and the scripts and prompts beside each script."""
+    paths = set()
+    for word in words:
+        module = word.replace(".", "/")
+        for name in (
+            word.rpartition("=")[2],
+            f"{module}.py",
+            f"{module}/__main__.py",
+            f"{module}/__init__.py",
+        ):
+            # os.path, unlike Path, takes a word too long to be a name for no file.
+            if os.path.isfile(folder / name):  # noqa: PTH113
+                paths.add(folder / name)
+    for script in [path for path in paths if path.suffix.lower() in SCRIPTS]:
+        prompts = (*script.parent.glob("*[Pp]rompt*"), *script.parent.glob("prompts/**/*"))
+        paths |= {path for path in prompts if path.suffix in _PROMPTS}
+        paths |= {*script.parent.glob(f"*{script.suffix}")}
+    return (digest(path) for path in sorted(paths) if path.is_file())

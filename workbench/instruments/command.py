@@ -1,0 +1,61 @@
+"""Any program: an item as JSON on stdin, and its answers on stdout."""
+
+import shlex
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from pydantic import Field, field_validator
+
+from workbench.instruments.child import SCRIPTS, child, code_digests
+from workbench.instruments.instrument import Ask, Instrument, Shown, as_json
+from workbench.instruments.parsing import LONGEST_REPLY, not_json, parse_reply
+from workbench.instruments.reply import Reply
+from workbench.records.rubric import Rubric
+
+
+class Command(Instrument):
+    command: tuple[str, ...] = Field(min_length=1)
+
+    @field_validator("command", mode="before")
+    @classmethod
+    def _split_a_line(cls, command: object) -> object:
+        return shlex.split(command) if isinstance(command, str) else command
+
+    def ingredients(self, rubric: Rubric) -> Iterator[str]:
+        yield from super().ingredients(rubric)
+        yield from code_digests(self.command, self.folder)
+
+    @asynccontextmanager
+    async def connect(self, rubric: Rubric) -> AsyncIterator[Ask]:
+        # An interpreter would report its missing script as an ordinary failure, on every call.
+        script = "".join(self.command[1:2])
+        if (
+            script[:1] != "-"
+            and Path(script).suffix.lower() in SCRIPTS
+            and not (self.folder / script).exists()
+        ):
+            raise self.error("command", f'there is no "{script}" in {self.folder}. Correct its path.')
+
+        async def ask(shown: Shown) -> Reply:
+            try:
+                return await self._call(shown, rubric)
+            except OSError as error:
+                fix = f"Name a program on PATH, or an executable file in {self.folder} as ./NAME."
+                raise self.error(
+                    "command", f'cannot start "{self.command[0]}": {error.strerror}. {fix}'
+                ) from None
+
+        yield ask
+
+    async def _call(self, shown: Shown, rubric: Rubric) -> Reply:
+        async with child(self.command, self.folder) as program:
+            await program.send(as_json(shown), last=True)
+            printed = bytearray()
+            async for chunk in program.output:
+                printed += chunk
+                if len(printed) > LONGEST_REPLY:
+                    return not_json(printed.decode("latin-1"), rubric)
+            if await program.process.wait():
+                return Reply.failed(rubric, "crash", await program.last_words())
+        return parse_reply(printed.decode(errors="replace"), rubric)

@@ -1,0 +1,117 @@
+"""What every kind of instrument has in common."""
+
+import json
+import time
+from abc import abstractmethod
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from hashlib import sha256
+from pathlib import Path
+from typing import Self
+
+import anyio
+from pydantic import Field, PrivateAttr
+
+from workbench.instruments.findings import gated, verified
+from workbench.instruments.reply import Reply
+from workbench.records.base import Record
+from workbench.records.change import BlindView
+from workbench.records.errors import WorkbenchError, suggest
+from workbench.records.rubric import Rubric
+
+Shown = dict[str, BlindView | str]
+"""All that an instrument gets of an item: the content of each panel, by name."""
+Ask = Callable[[Shown], Awaitable[Reply]]
+
+
+class Instrument(Record):
+    name: str = Field(pattern=r"^[^@]+$")
+    version: str = Field(min_length=1)
+    family: str | None = None
+    """The family of the model behind it, so that a preference for its own family's work can be seen."""
+    questions: tuple[str, ...] | None = Field(default=None, min_length=1)
+    """The rubric's questions that it takes on. None means all of them."""
+    timeout: float | None = Field(default=300, gt=0)
+    """Seconds for one call, retries included."""
+    verification_gate: bool = False
+    files: tuple[str, ...] = ()
+    """Glob patterns for further files that decide its answers, and so belong in its fingerprint."""
+
+    _file: Path = PrivateAttr(default=Path())
+
+    @property
+    def id(self) -> str:
+        return f"{self.name}@{self.version}"
+
+    @property
+    def folder(self) -> Path:
+        return self._file.parent.resolve()
+
+    def described_in(self, file: Path) -> Self:
+        self._file = file
+        return self
+
+    def error(self, key: str, message: str) -> WorkbenchError:
+        """A fault in the set-up. It stops the run, since every other call would meet it too."""
+        return WorkbenchError(f"{self._file}, {key}: {message}")
+
+    def share_of(self, rubric: Rubric) -> Rubric:
+        """The rubric, cut down to the questions that this instrument takes on."""
+        for name in self.questions or ():
+            if name not in rubric.question_ids:
+                hint = suggest(name, rubric.question_ids)
+                raise self.error("questions", f'"{name}" is not a question of the rubric. {hint}')
+        return rubric.but(questions=tuple(map(rubric.question, self.questions or rubric.question_ids)))
+
+    def fingerprint(self, rubric: Rubric) -> str:
+        """Changes with anything that we can see to decide the answers, and not with the folder's place."""
+        rubric = self.share_of(rubric)
+        settings = self.model_dump(mode="json", exclude={"timeout"})
+        parts = [settings, rubric.model_dump(mode="json"), *self.ingredients(rubric)]
+        return sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+    def ingredients(self, rubric: Rubric) -> Iterator[str]:
+        """What decides the answers, beyond the settings and the rubric."""
+        for pattern in self.files:
+            relative = pattern and not Path(pattern).is_absolute()
+            if not (paths := sorted(filter(Path.is_file, self.folder.glob(pattern) if relative else ()))):
+                raise self.error("files", f'"{pattern}" matches no file. Give it relative to {self.folder}.')
+            yield from map(digest, paths)
+
+    @abstractmethod
+    def connect(self, rubric: Rubric) -> AbstractAsyncContextManager[Ask]:
+        """Get ready to answer the rubric's questions about one item at a time."""
+
+    @asynccontextmanager
+    async def session(self, rubric: Rubric) -> AsyncIterator[Ask]:
+        """A connection whose calls are timed, cut off at the time-out, and held to the diff."""
+        rubric = self.share_of(rubric)
+
+        async def timed(shown: Shown) -> Reply:
+            start = time.perf_counter()
+            reply = Reply.failed(rubric, "timeout", f"No answer within {self.timeout} s.")
+            with anyio.move_on_after(self.timeout):
+                reply = await ask(shown)
+            reply = reply.but(
+                seconds=round(time.perf_counter() - start, 4),
+                findings=verified(reply.findings, shown.values()),
+            )
+            return gated(reply, rubric) if self.verification_gate else reply
+
+        async with self.connect(rubric) as ask:
+            yield timed
+
+
+def digest(path: Path) -> str:
+    """A file's hash, the same in a checkout with either kind of line ending."""
+    return sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+
+
+def as_json(shown: Shown) -> str:
+    """One line of JSON. A lone pull request is flat, and anything else goes by the names of its panels."""
+    panels = {
+        name: content if isinstance(content, str) else content.model_dump(mode="json")
+        for name, content in shown.items()
+    }
+    first, *others = panels.values()
+    return json.dumps(panels if others or isinstance(first, str) else first)

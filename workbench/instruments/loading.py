@@ -1,0 +1,60 @@
+"""From an instrument's file, or a built-in one's name, to the instrument."""
+
+from pathlib import Path
+
+from workbench.instruments.command import Command
+from workbench.instruments.function import Function
+from workbench.instruments.instrument import Instrument
+from workbench.instruments.model import ModelJudge
+from workbench.instruments.panel import JudgePanel
+from workbench.instruments.veereview.judge import VeeReview
+from workbench.instruments.veereview.rule import VeeReviewRule
+from workbench.records.base import Record
+from workbench.records.errors import WorkbenchError, suggest
+
+# The key that marks each kind. `builtin` goes first, since such a file names a model too.
+_KINDS: dict[str, type[Instrument]] = {
+    "builtin": VeeReview,
+    "command": Command,
+    "function": Function,
+    "model": ModelJudge,
+    "judges": JudgePanel,
+}
+_VEEREVIEW_NEEDS_A_MODEL = """\
+veereview needs a model. Run veereview-rule, which needs none, or a file such as this:
+
+builtin = "veereview"
+model = "qwen3:32b"
+base_url = "http://localhost:11434/v1"\
+"""
+
+
+class _Settings(Record, extra="allow", frozen=True):
+    """A file's keys, before its kind is known."""
+
+
+def load_instrument(name_or_path: str | Path) -> Instrument:
+    """The instrument that a TOML file describes, or `veereview-rule`."""
+    instrument = _load(str(name_or_path), Path())
+    if not isinstance(instrument, JudgePanel):
+        return instrument
+    members = [_load(judge, instrument.folder) for judge in instrument.judges]
+    if any(isinstance(member, JudgePanel) for member in members):
+        raise instrument.error("judges", "a panel cannot sit on a panel. List its judges here instead.")
+    return instrument.seated(members)
+
+
+def _load(name: str, folder: Path) -> Instrument:
+    if name == "veereview-rule":
+        return VeeReviewRule().described_in(Path(name))
+    if name == "veereview":
+        raise WorkbenchError(_VEEREVIEW_NEEDS_A_MODEL)
+    path = folder / name
+    if path.suffix.lower() != ".toml":
+        hint = suggest(name, ["veereview-rule", *(file.name for file in sorted(folder.glob("*.toml")))])
+        raise WorkbenchError(f'"{name}" is neither an instrument\'s .toml file nor a built-in one. {hint}')
+    settings = _Settings.from_toml(path).model_dump()
+    for key, kind in _KINDS.items():
+        if key in settings:
+            return kind.parse(settings, where=str(path)).described_in(path)
+    raise WorkbenchError(f"{path}: an instrument needs one of these keys at the top: {', '.join(_KINDS)}.")

@@ -1,0 +1,122 @@
+"""Several judges, and the rule that turns their votes into one decision."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from itertools import chain, zip_longest
+from statistics import median_low
+from typing import Literal, Self
+
+import anyio
+from pydantic import Field, PrivateAttr, model_validator
+
+from workbench.instruments.findings import abstention
+from workbench.instruments.instrument import Ask, Instrument, Shown
+from workbench.instruments.reply import Finding, Outcome, Reply, Vote
+from workbench.records.errors import suggest
+from workbench.records.rubric import Question, Rubric
+
+
+class JudgePanel(Instrument):
+    judges: tuple[str, ...] = Field(min_length=2)
+    """Their files."""
+    rule: Literal["majority", "veto", "abstain"] = "majority"
+    veto: str | None = None
+    """The label that wins against a majority, once `vetoes` judges give it."""
+    vetoes: int = Field(default=1, ge=1)
+    timeout: float | None = Field(default=None, gt=0)
+    """Each judge has a time-out of its own."""
+
+    _members: tuple[Instrument, ...] = PrivateAttr(default=())
+
+    @model_validator(mode="after")
+    def _veto_is_whole(self) -> Self:
+        if (self.rule == "veto") != (self.veto is not None):
+            raise ValueError('rule = "veto" and veto = "LABEL" go together. Give both or neither.')
+        if self.vetoes > len(self.judges):
+            raise ValueError(f"vetoes = {self.vetoes} is more than the {len(self.judges)} judges.")
+        return self
+
+    def seated(self, members: Sequence[Instrument]) -> Self:
+        name, times = Counter(member.name for member in members).most_common(1)[0]
+        if times > 1:
+            raise self.error("judges", f'two of them are named "{name}". Give each its own name.')
+        gate = {"verification_gate": True} if self.verification_gate else {}
+        self._members = tuple(member.but(**gate) for member in members)
+        return self
+
+    def share_of(self, rubric: Rubric) -> Rubric:
+        rubric = super().share_of(rubric)
+        if self.veto and not any(question.label_for(self.veto) for question in rubric.questions):
+            labels = (label for question in rubric.questions for label in question.labels)
+            raise self.error(
+                "veto", f'"{self.veto}" is not a label of the rubric. {suggest(self.veto, labels)}'
+            )
+        taken = {name for member in self._members for name in member.share_of(rubric).question_ids}
+        return rubric.but(questions=tuple(question for question in rubric.questions if question.id in taken))
+
+    def ingredients(self, rubric: Rubric) -> Iterator[str]:
+        yield from super().ingredients(rubric)
+        yield from (member.fingerprint(rubric) for member in self._members)
+
+    @asynccontextmanager
+    async def connect(self, rubric: Rubric) -> AsyncIterator[Ask]:
+        async def ask(shown: Shown) -> Reply:
+            replies: dict[str, Reply] = {}
+
+            async def hear(name: str) -> None:
+                replies[name] = await sessions[name](shown)
+
+            async with anyio.create_task_group() as group:
+                for name in sessions:
+                    group.start_soon(hear, name)
+            votes = [Vote(judge=m.name, family=m.family, reply=replies[m.name]) for m in self._members]
+            return self._combine(votes, rubric)
+
+        async with AsyncExitStack() as stack:
+            sessions = {m.name: await stack.enter_async_context(m.session(rubric)) for m in self._members}
+            yield ask
+
+    def _combine(self, votes: Sequence[Vote], rubric: Rubric) -> Reply:
+        replies = [vote.reply for vote in votes]
+        costs = [reply.cost for reply in replies if reply.cost is not None]
+        return Reply(
+            outcomes={
+                q.id: self.decide(q, [reply.outcomes[q.id] for reply in replies if q.id in reply.outcomes])
+                for q in rubric.questions
+            },
+            findings=_merged([reply.findings for reply in replies]),
+            cost=sum(costs) if costs else None,
+            votes=tuple(votes),
+        )
+
+    def decide(self, question: Question, votes: Sequence[Outcome]) -> Outcome:
+        """A judge that failed keeps its seat: the panel decides only what its vote could not undo."""
+        given = [vote.label for vote in votes if vote.label is not None]
+        failures = [vote.status for vote in votes if vote.label is None]
+        tally = ", ".join(f"{name} {count}" for name, count in Counter([*given, *failures]).most_common())
+        possible = {self._winner(question, given + [label] * len(failures)) for label in question.labels}
+        if len(possible) > 1:
+            return Outcome(status=Counter(failures).most_common(1)[0][0], evidence=f"Too few votes: {tally}.")
+        if (winner := possible.pop()) is None:
+            return abstention(question, f"Undecided: {tally}.")
+        return Outcome(label=winner, evidence=f"Votes: {tally}.")
+
+    def _winner(self, question: Question, labels: Sequence[str]) -> str | None:
+        counts = Counter(labels)
+        if (veto := question.label_for(self.veto or "")) and counts[veto] >= self.vetoes:
+            return veto
+        leader, votes = counts.most_common(1)[0]
+        if self.rule == "abstain":
+            return leader if votes == len(labels) else None
+        if 2 * votes > len(labels):
+            return leader
+        scale = [label for label in question.labels if label != question.not_applicable]
+        if question.level != "nominal" and question.not_applicable not in counts:
+            return scale[median_low(map(scale.index, labels))]
+        return None
+
+
+def _merged(rankings: Sequence[Sequence[Finding]]) -> tuple[Finding, ...]:
+    """Every judge's first finding, then every second one, and so on. Only exact repeats are dropped."""
+    return tuple(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*rankings)))))

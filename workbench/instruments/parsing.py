@@ -1,0 +1,93 @@
+"""From what an instrument printed to a reply. Nothing unusable passes for an answer, or for no findings."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import from_json
+
+from workbench.instruments.reply import Finding, Outcome, Reply
+from workbench.records.rubric import Question, Rubric
+from workbench.records.spelling import label_key
+
+LONGEST_REPLY = 1_000_000
+
+_FENCE = re.compile(r"^```(?:json)?[ \t\r]*$", re.MULTILINE | re.IGNORECASE)
+
+
+class _Finding(BaseModel):
+    text: str = Field(pattern=r"\S")
+    path: str | None = None
+    line: int | None = Field(default=None, ge=0, lt=10**9)
+
+
+class _Review(BaseModel):
+    findings: list[_Finding]
+
+
+def parse_reply(text: str, rubric: Rubric) -> Reply:
+    """Read `{"QUESTION": "LABEL"}` or `{"QUESTION": {"label": ..., "evidence": ...}}`."""
+    answer = json_object(text)
+    if answer is None:
+        return not_json(text, rubric)
+    given = {label_key(name): value for name, value in answer.items()}
+    reply = Reply(outcomes={q.id: _outcome(q, given.get(label_key(q.id))) for q in rubric.questions})
+    if rubric.kind == "findings":
+        try:
+            findings = _Review.model_validate(answer).findings
+            reply = reply.but(findings=tuple(Finding(**finding.model_dump()) for finding in findings))
+        except ValidationError as invalid:
+            reply = Reply.failed(rubric, "bad-format", first_fault(invalid))
+    cost = None if "cost" in map(label_key, rubric.question_ids) else answer.get("cost")
+    return reply.but(cost=float(cost)) if isinstance(cost, int | float) and 0 <= cost < 1e9 else reply
+
+
+def json_object(text: str) -> dict[str, Any] | None:
+    """The object that is the whole text or, after any reasoning, its one fenced block or its last line."""
+    if len(text) > LONGEST_REPLY:
+        return None
+    whole = text.removeprefix("\ufeff").strip()
+    final = whole.rpartition("</think>")[2].strip()
+    if final.startswith("<think>"):
+        return None
+    parts = _FENCE.split(final)
+    for candidate in (whole, final, parts[1] if len(parts) == 3 else final.rpartition("\n")[2]):
+        with suppress(ValueError):
+            if isinstance(found := from_json(candidate.encode(errors="replace")), dict):
+                return found
+    return None
+
+
+def not_json(text: str, rubric: Rubric) -> Reply:
+    if len(text) > LONGEST_REPLY:
+        return Reply.failed(rubric, "bad-format", f"The answer is over {LONGEST_REPLY:,} characters long.")
+    return Reply.failed(rubric, "bad-format", f"The answer is not a JSON object: {_quoted(text)}")
+
+
+def first_fault(invalid: ValidationError) -> str:
+    fault = invalid.errors()[0]
+    return f"{'.'.join(map(str, fault['loc'])) or 'The answer'}: {fault['msg']}."
+
+
+def _outcome(question: Question, given: object) -> Outcome:
+    spelling, evidence = (
+        (given.get("label"), given.get("evidence")) if isinstance(given, dict) else (given, "")
+    )
+    if given is None:
+        return Outcome(status="unanswered", evidence=f'The answer has no "{question.id}".')
+    if (label := question.label_for(_as_text(spelling))) is None:
+        return Outcome(
+            status="bad-label", evidence=f"{_quoted(spelling or given)} is not a label of {question.id}."
+        )
+    return Outcome(label=label, evidence=_as_text(evidence))
+
+
+def _as_text(value: object) -> str:
+    return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _quoted(value: object) -> str:
+    text = json.dumps(value)
+    return text if len(text) <= 200 else f"{text[:200]}…"

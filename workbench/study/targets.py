@@ -1,0 +1,74 @@
+"""Run an instrument over a reference set, or over a study's pool."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.instruments import RunSummary, load_instrument, run_instrument
+from workbench.instruments.runner import CONCURRENCY, Progress
+from workbench.records.errors import WorkbenchError
+from workbench.records.item import Item
+from workbench.records.rubric import Rubric
+from workbench.reference.folder import MANIFEST, open_reference
+
+
+class Target(NamedTuple):
+    items: list[Item]
+    rubric: Rubric
+    view: str
+    own_files: list[Path]
+    """Results must never be written over these."""
+
+
+def run(
+    instrument: str | Path,
+    target: str | Path,
+    *,
+    out: str | Path,
+    runs: int = 1,
+    concurrency: int = CONCURRENCY,
+    progress: Progress = lambda done, total: None,
+) -> RunSummary:
+    """Put the target's blind items to an instrument `runs` times, and write the results to `out`."""
+    loaded = load_instrument(instrument)
+    items, rubric, view, own_files = _open(Path(target))
+    if Path(out).resolve() in map(Path.resolve, own_files):
+        raise WorkbenchError(f"{out} is part of {target}. Give --out another file, such as results.csv.")
+    return run_instrument(
+        loaded, items, rubric, runs=runs, out=out, concurrency=concurrency, view=view, progress=progress
+    )
+
+
+def is_reference_set(folder: Path) -> bool:
+    return (folder / MANIFEST).exists()
+
+
+def _open(folder: Path) -> Target:
+    if is_reference_set(folder):
+        return _reference_set(folder)
+    if (folder / "study.toml").exists():
+        return _pool(folder)
+    raise WorkbenchError(
+        f"{folder} holds neither manifest.json nor study.toml. Give the folder of a reference set or a study."
+    )
+
+
+def _reference_set(folder: Path) -> Target:
+    reference = open_reference(folder)
+    manifest = reference.manifest
+    items = [reference.items[name] for name in reference.facts["item"] if name in reference.items]
+    if not items:
+        raise WorkbenchError(
+            f"{folder} holds labels, but not the pull requests. Run the instrument on the study that has "
+            "them, or give `workbench gate` results made elsewhere."
+        )
+    own_files = [folder / name for name in (MANIFEST, *manifest.files)]
+    return Target(items, manifest.rubric, manifest.protocol.blinding.view, own_files)
+
+
+def _pool(folder: Path) -> Target:
+    from workbench.study.study import Study
+
+    study = Study.open(folder)
+    if not (items := list(study.items())):
+        raise WorkbenchError(f"{folder}: the study's pool is empty. Fill it with `workbench add`.")
+    return Target(items, study.rubric, study.protocol.blinding.view, [])
