@@ -5,7 +5,9 @@ from typing import Any
 
 # Loaded on first use, so that `import workbench` costs nothing and `gate` never pays for the server.
 _PUBLIC = {
+    "Study": "workbench.study.study",
     "WorkbenchError": "workbench.records.errors",
+    "adopt": "workbench.reference.adoption",
     "run": "workbench.study.targets",
 }
 

@@ -18,8 +18,8 @@ INTERRUPTED = 130
 # Each command is the function of its name in the module of its name.
 STAGES: dict[str, list[str]] = {
     "Try": [],
-    "Design": [],
-    "Label": [],
+    "Design": ["init", "add", "preview", "correct", "pilot", "freeze"],
+    "Label": ["serve", "links", "status", "collect", "export", "adjudicate", "seal", "adopt"],
     "Calibrate": ["run"],
     "Analyse": [],
 }

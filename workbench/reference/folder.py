@@ -97,7 +97,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 
 def changed_files(folder: Path, stated: dict[str, Any]) -> list[str]:
-    """The sealed files that no longer match their hashes. A changed manifest vouches for none of the others."""
+    """The sealed files that no longer match their hashes. A changed manifest vouches for no other."""
     if content_hash({key: value for key, value in stated.items() if key != "hash"}) != stated["hash"]:
         return [MANIFEST]
     return [

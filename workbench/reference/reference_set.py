@@ -36,7 +36,7 @@ class ReferenceSet:
     (true, false)."""
     final: pd.DataFrame
     """A row for each item and question that has a final label, in FINAL_COLUMNS. `decided_by` is unanimous,
-    majority, adjudicator, consensus or adopted."""
+    majority, adjudicator, consensus, adopted (given as final) or single (the only rating)."""
     items: Mapping[str, Item] = field(default_factory=dict)
     """Empty when the set was sealed or adopted without them."""
     folder: Path | None = None

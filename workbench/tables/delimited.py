@@ -49,7 +49,7 @@ def _rows(data: bytes, separator: str, *, strict: bool = False) -> Iterator[list
 
 
 def _fit(head: list[list[str]], expected: Collection[str]) -> tuple[int, bool, int]:
-    """How well a separator explains the first rows: by the columns named, then by rows of the header's width."""
+    """How well a separator explains the first rows: by the columns named, then by the rows' widths."""
     header, *body = head[find_header(head, expected) :]
     return named_in(header, expected), len(header) > 1, sum(len(row) == len(header) for row in body)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.records.errors import WorkbenchError
-from workbench.tables.echo import counted
+from workbench.tables.label_studio import TASK
 from workbench.tables.spellings import near_misses
 from workbench.tables.stack import Stack
 
@@ -42,17 +42,40 @@ def doubt_spellings(stack: Stack) -> None:
             places = "; ".join(stack.place(int(row)) for row in rows[:_ROWS_NAMED])
             more = f"; and {len(rows) - _ROWS_NAMED:,} more" if len(rows) > _ROWS_NAMED else ""
             stack.warnings.append(
-                f'"{rare}" may be a typo for "{meant}", and counts as a label of its own ({places}{more}).'
+                f'"{rare}" ({places}{more}) and "{meant}" ({stack.place(int(others[0]))}) '
+                "count as two labels, but one may be a typo."
             )
 
 
 def refuse_prompts_as_questions(stack: Stack) -> None:
-    """A column called `question` often holds each item's own text, rather than the rubric's question."""
-    questions = stack["question"]
-    if len(questions.names) > _MANY_QUESTIONS and len(np.unique(stack.key("item", "question"))) == len(
+    """A column called `question` often holds each item's own text, rather than a question's id."""
+    questions = len(stack["question"].names)
+    if questions > _MANY_QUESTIONS and len(np.unique(stack.key("item", "question"))) == len(
         np.unique(stack["item"].codes)
     ):
         raise WorkbenchError(
-            f"{stack.tables[0].name}: it has {counted(len(questions.names), 'question')}, and no item has two. "
+            f"{stack.tables[0].name}: it has {questions:,} questions, and no item has two. "
             "If they are the items' text, name the one question with --label QUESTION=COLUMN."
+        )
+
+
+def refuse_different_tasks(stack: Stack) -> None:
+    """Label Studio projects number their tasks separately, so equal ids need not be the same item."""
+    tasks = stack.columns.pop(TASK, None)
+    if tasks is None:
+        return
+    sources = stack.sources()
+    _, first, inverse = np.unique(stack["item"].codes, return_index=True, return_inverse=True)
+    earlier = first[inverse]
+    shared = (sources != sources[earlier]) & tasks.filled & tasks.filled[earlier]
+    differs = shared & (tasks.codes != tasks.codes[earlier])
+    pairs = sources * len(stack.tables) + sources[earlier]
+    # A few may differ because one project mended its text. Most differing means other tasks.
+    unlike = 2 * np.bincount(pairs, weights=differs) > np.bincount(pairs, weights=shared)
+    if (wrong := differs & unlike[pairs]).any():
+        row = int(wrong.argmax())
+        raise WorkbenchError(
+            f'{stack.place(row)}: item "{stack["item"][row]}" is not the same task as in '
+            f"{stack.place(int(earlier[row]))}. Give only exports of the same tasks, "
+            "or an --item that is the same in every project."
         )

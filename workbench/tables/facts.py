@@ -19,22 +19,22 @@ _MOST_CATEGORIES = 1000
 @dataclass(frozen=True, eq=False)
 class FactsTable:
     frame: pd.DataFrame
-    """`item`, each once, and the facts. All is text, with NA where empty. Truth values are `true` and `false`."""
+    """`item`, each once, and the facts. All is text or NA, and truth values are `true` and `false`."""
     echo: Echo
 
 
 def read_facts(sources: Sources, shape: Shape = LONG_FORM) -> FactsTable:
-    """Facts from tables whose items are under `shape.item` or `item`. Several files are parts of one table."""
+    """Facts about the items under `shape.item` or `item`. Several files are parts of one table."""
     wanted = f"{shape.item}|item" if shape.item else "item"
     tables = read_tables(sources, expected=[wanted])
     tables = [table for table in tables if not table.sheet or table.find(wanted)] or tables
-    parts, ids = [], {}
+    parts, ids = [], set()
     for table in tables:
         item = table.require(wanted, fix="Name the column of ids with --item.")
         facts = {name: table.column(name) for name in table.cells if name not in (item, "item")}
         parts.append({"item": table.column(item)} | {name: it for name, it in facts.items() if len(it.names)})
-        ids[f'items from "{item}"'] = None
-    stack = Stack.of(tables, parts, "; ".join(ids))
+        ids.add(f'items from "{item}"')
+    stack = Stack.of(tables, parts, "; ".join(sorted(ids)))
     stack.keep(np.any([column.filled for column in stack.columns.values()], axis=0))
     stack.require("item")
     stack["item"] = plain_items(stack["item"])

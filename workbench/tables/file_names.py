@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from workbench.records.errors import WorkbenchError
 from workbench.tables.coded import Coded
 from workbench.tables.items import caseless_items
+from workbench.tables.spellings import one_spelling
 from workbench.tables.stack import Stack
 from workbench.tables.table import Table
 
@@ -40,6 +42,18 @@ def require_same_items(stack: Stack, rows: NDArray[np.bool_], *, each: str, flag
             f"{len(covered)} tables may be parts of one {each} rather than a {each} each. Say which with "
             f"{flags} REGEX, which is read against each name: '(.*)' makes each its own {each}."
         )
+
+
+def copies(stack: Stack) -> dict[int, int]:
+    """Each table that holds the same rows as an earlier one, in any order and spelling, with that one."""
+    tidy = {"item": caseless_items(stack["item"]), "label": one_spelling(stack["label"])}
+    rows, sources = replace(stack, columns=stack.columns | tidy).key(*stack.columns), stack.sources()
+    seen: dict[bytes, int] = {}
+    firsts = {
+        int(it): seen.setdefault(np.unique(rows[sources == it]).tobytes(), int(it))
+        for it in np.unique(sources)
+    }
+    return {source: first for source, first in firsts.items() if first != source}
 
 
 def _distinct_names(tables: Sequence[Table]) -> list[str]:

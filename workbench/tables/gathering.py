@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from workbench.records.errors import WorkbenchError, suggest
@@ -10,8 +11,8 @@ from workbench.records.rubric import Rubric
 from workbench.records.spelling import label_key
 from workbench.tables.echo import counted, listed
 from workbench.tables.formats import Sources, read_tables
-from workbench.tables.items import caseless_items, plain_items
-from workbench.tables.layout import Layout, find_layout
+from workbench.tables.items import caseless_items, known_items, plain_items
+from workbench.tables.layout import Layout, describe, find_layout
 from workbench.tables.shape import Shape, several
 from workbench.tables.spellings import one_spelling
 from workbench.tables.stack import Stack
@@ -20,17 +21,33 @@ from workbench.tables.table import Table
 Further = Callable[[Layout], Mapping[str, str | None]]
 
 
-def gather(sources: Sources, shape: Shape, rubric: Rubric | None, further: Further) -> Stack:
-    """Stack the sources. `further` picks each table's columns beyond the item, the question and the label."""
+def gather(
+    sources: Sources,
+    shape: Shape,
+    rubric: Rubric | None,
+    further: Further,
+    *,
+    facts: pd.DataFrame | None,
+    or_long: bool = False,
+) -> Stack:
+    """Stack the sources. `further` picks each table's columns beyond the item, the question and the label.
+
+    Items that `facts` lists get its spelling of their id. With `or_long`, a table that does not fit `shape`
+    may be in the long form instead.
+    """
     tables = read_tables(sources, expected=[*shape.columns, *(rubric.question_ids if rubric else ())])
     notes: list[str] = []
-    layouts = _layouts(_once_each(_chosen_sheets(tables, several(shape.sheet)), notes), shape, rubric, notes)
+    tables = _once_each(_chosen_sheets(tables, several(shape.sheet)), notes)
+    layouts = _layouts(tables, shape, lambda table: find_layout(table, shape, rubric, or_long=or_long), notes)
     parts = [layout.melt({name: it for name, it in further(layout).items() if it}) for layout in layouts]
-    stack = Stack.of([layout.table for layout in layouts], parts, "; ".join(dict.fromkeys(map(str, layouts))))
+    stack = Stack.of([layout.table for layout in layouts], parts, describe(layouts))
     stack.notes += notes
     _leave_out_empty_rows(stack, layouts)
     _refuse_rounded_ids(stack)
     stack["item"] = plain_items(stack["item"])
+    if facts is not None:
+        known = known_items(stack["item"], facts)
+        stack["item"] = known if known.filled.all() else stack["item"].replaced(known.filled, known)
     stack["question"] = one_spelling(stack["question"])
     return stack
 
@@ -88,12 +105,14 @@ def _once_each(tables: list[Table], notes: list[str]) -> list[Table]:
     return list(distinct.values())
 
 
-def _layouts(tables: list[Table], shape: Shape, rubric: Rubric | None, notes: list[str]) -> list[Layout]:
+def _layouts(
+    tables: list[Table], shape: Shape, find: Callable[[Table], Layout], notes: list[str]
+) -> list[Layout]:
     """A workbook's sheet may lack the columns, as a codebook does, so long as another has them."""
     layouts, unfit = [], []
     for table in tables:
         try:
-            layouts.append(find_layout(table, shape, rubric))
+            layouts.append(find(table))
         except WorkbenchError as error:
             unfit.append((table, error))
     for table, problem in unfit:
@@ -115,9 +134,10 @@ def _layouts(tables: list[Table], shape: Shape, rubric: Rubric | None, notes: li
 
 def _leave_out_empty_rows(stack: Stack, layouts: Sequence[Layout]) -> None:
     kept = stack["item"].filled | stack["label"].filled
+    labels = set(stack["label"].values())
     # Files that were joined end to end repeat their header.
     for item, label in {(layout.item, label.name) for layout in layouts for label in layout.labels}:
-        if item and label and label in stack["label"].values():
+        if item and label and label in labels:
             kept &= ~(stack["item"].holds(item) & stack["label"].holds(label))
     stack.keep(kept)
     if not len(stack):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +11,8 @@ from workbench.records.errors import WorkbenchError
 ANNOTATOR = "annotator"
 CREATED = "created_at"
 LEAD_TIME = "lead_time"
+TASK = "(task)"
+"""The longest text in a task's data, by which to tell whether two projects' ids mean the same thing."""
 
 Record = dict[str, Any]
 
@@ -51,6 +54,7 @@ def _full(tasks: list[Record]) -> Export:
             questions |= dict.fromkeys(answers)
             about = {key: annotation.get(key) for key in (CREATED, LEAD_TIME)}
             about[ANNOTATOR] = _person(annotation.get("completed_by"))
+            about[TASK] = _longest_text(task["data"].values())
             records.append(({"id": task.get("id")} | _without_uploads(task["data"]), texts | answers | about))
             rows.append(row)
     # A task's data may have a key of a question's name, which must not pass for a missing answer.
@@ -81,10 +85,15 @@ def _minimal(records: list[Record]) -> Export:
         _without_uploads(record)
         | {key: _label(record[key]) for key in between if key in record}
         | {ANNOTATOR: _person(record.get(ANNOTATOR))}
+        | {TASK: _longest_text(record[key] for key in takewhile("id".__ne__, record) if "id" in record)}
         for record in records
     ]
     questions = tuple(key for key in between if not _is_free_text([record.get(key) for record in flat]))
     return Export(flat, range(1, len(flat) + 1), questions)
+
+
+def _longest_text(values: Iterable[Any]) -> str | None:
+    return max((_UPLOAD.sub("", value) for value in values if isinstance(value, str)), key=len, default=None)
 
 
 def _is_free_text(values: list[Any]) -> bool:

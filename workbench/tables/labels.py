@@ -9,11 +9,17 @@ from workbench.records.errors import WorkbenchError, suggest
 from workbench.records.rubric import Rubric
 from workbench.tables.answers import fill_blanks, name_questions, spell_as_rubric, unknown_question
 from workbench.tables.coded import Coded
-from workbench.tables.doubts import doubt_blanks, doubt_spellings, refuse_prompts_as_questions
+from workbench.tables.doubts import (
+    doubt_blanks,
+    doubt_spellings,
+    refuse_different_tasks,
+    refuse_prompts_as_questions,
+)
 from workbench.tables.echo import Echo, counted, listed
 from workbench.tables.formats import Sources
 from workbench.tables.gathering import count_once, gather
-from workbench.tables.label_studio import CREATED, LEAD_TIME
+from workbench.tables.items import caseless_items
+from workbench.tables.label_studio import CREATED, LEAD_TIME, TASK
 from workbench.tables.layout import Layout
 from workbench.tables.raters import name_raters
 from workbench.tables.shape import LONG_FORM, Shape
@@ -32,16 +38,27 @@ class Labels:
     questions are in the order met. Where given, there are also `evidence`, `cluster`, and the numbers
     `seconds` and `weight`."""
     echo: Echo
+    unlabelled: tuple[str, ...]
+    """Items that have rows, but no label in any."""
 
 
 def read_labels(
-    sources: Sources, shape: Shape = LONG_FORM, rubric: Rubric | None = None, *, numeric: bool = False
+    sources: Sources,
+    shape: Shape = LONG_FORM,
+    rubric: Rubric | None = None,
+    *,
+    numeric: bool = False,
+    facts: pd.DataFrame | None = None,
 ) -> Labels:
-    """Raters' labels. With `numeric`, `2,5` is the number 2.5 rather than a category's name."""
-    stack = gather(sources, shape, rubric, lambda layout: _rating_columns(layout, shape))
+    """Raters' labels. With `numeric`, `2,5` is the number 2.5 rather than a category's name.
+
+    Items that `facts` lists get its spelling of their id.
+    """
+    stack = gather(sources, shape, rubric, lambda layout: _rating_columns(layout, shape), facts=facts)
     _keep_primary_ratings(stack)
+    refuse_different_tasks(stack)
     name_raters(stack, shape)
-    _settle_labels(stack, shape, rubric, numeric=numeric)
+    unlabelled = _settle_labels(stack, shape, rubric, numeric=numeric)
     count_once(stack, by=("question", "rater"), fix="Keep one of the two.")
     for name in ("cluster", "weight"):
         _require_one_for_each_item(stack, name)
@@ -50,18 +67,27 @@ def read_labels(
         doubt_spellings(stack)
     raters = stack["rater"].values()
     what = f"{_counts(stack, 'rating')} by {counted(len(raters), 'rater')} ({listed(raters)})"
-    return Labels(stack.frame(numeric=("seconds", "weight")), stack.echo(what))
+    return Labels(stack.frame(numeric=("seconds", "weight")), stack.echo(what), unlabelled)
 
 
-def read_final(sources: Sources, shape: Shape = LONG_FORM, rubric: Rubric | None = None) -> Labels:
-    """One label for each item and question. Several files are parts of one table."""
-    stack = gather(sources, replace(shape, raters=()), rubric, lambda layout: {})
-    _settle_labels(stack, shape, rubric, numeric=False)
+def read_final(
+    sources: Sources,
+    shape: Shape = LONG_FORM,
+    rubric: Rubric | None = None,
+    *,
+    facts: pd.DataFrame | None = None,
+) -> Labels:
+    """One label for each item and question. Several files are parts of one table.
+
+    They may have the shape of the raters' files, or be in the long form.
+    """
+    stack = gather(sources, replace(shape, raters=()), rubric, lambda layout: {}, facts=facts, or_long=True)
+    unlabelled = _settle_labels(stack, shape, rubric, numeric=False)
     count_once(stack, by=("question",), fix="An item has one final label, so keep one of the two.")
     _tidy(stack, ("label",))
     if rubric is None:
         doubt_spellings(stack)
-    return Labels(stack.frame(), stack.echo(_counts(stack, "final label")))
+    return Labels(stack.frame(), stack.echo(_counts(stack, "final label")), unlabelled)
 
 
 def _rating_columns(layout: Layout, shape: Shape) -> dict[str, str | None]:
@@ -72,6 +98,7 @@ def _rating_columns(layout: Layout, shape: Shape) -> dict[str, str | None]:
         "seconds": table.find(f"seconds|{LEAD_TIME}"),
         "cluster": shape.cluster and table.require(shape.cluster),
         "weight": shape.weight and table.require(shape.weight),
+        TASK: TASK if TASK in table.cells else None,
         CREATED: table.find(CREATED) if table.find("annotation_id") or table.exported_questions else None,
     }
     if all(map(table.find, _COUNTED_IN_A_SEALED_SET)):
@@ -88,14 +115,15 @@ def _keep_primary_ratings(stack: Stack) -> None:
             stack.notes.append(f"Left out {counted(others, 'row')} other than answered, primary ratings.")
 
 
-def _settle_labels(stack: Stack, shape: Shape, rubric: Rubric | None, *, numeric: bool) -> None:
-    """Leave only the rows that hold a label, each under its one spelling."""
+def _settle_labels(stack: Stack, shape: Shape, rubric: Rubric | None, *, numeric: bool) -> tuple[str, ...]:
+    """Leave only the rows that hold a label, each under its one spelling. Returns the items with none."""
     if rubric:
         asked = name_questions(stack, shape, rubric)
         if (unknown := ~asked & stack["question"].filled).any():
             raise unknown_question(stack, int(unknown.argmax()), rubric)
     fill_blanks(stack, shape)
     doubt_blanks(stack)
+    unlabelled = _unlabelled(stack)
     if empty := stack.keep(stack["label"].filled):
         stack.notes.append(f"Left out {counted(empty, 'cell')} with no label.")
     if not len(stack):
@@ -110,9 +138,17 @@ def _settle_labels(stack: Stack, shape: Shape, rubric: Rubric | None, *, numeric
     elif not (valid := spell_as_rubric(stack, rubric)).all():
         row = int(valid.argmin())
         label, question = stack["label"][row], rubric.question(stack["question"][row])
-        raise WorkbenchError(
-            f'{stack.place(row)}: "{label}" is not a label of {question.id}. {suggest(label, question.labels)}'
-        )
+        hint = suggest(label, question.labels)
+        raise WorkbenchError(f'{stack.place(row)}: "{label}" is not a label of {question.id}. {hint}')
+    return unlabelled
+
+
+def _unlabelled(stack: Stack) -> tuple[str, ...]:
+    if (filled := stack["label"].filled).all():
+        return ()
+    items = caseless_items(stack["item"])
+    bare = (items.counts() > 0) & (items.take(filled).counts() == 0)
+    return tuple(items.names.filter(bare).to_pylist())
 
 
 def _require_one_for_each_item(stack: Stack, name: str) -> None:

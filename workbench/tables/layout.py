@@ -1,7 +1,7 @@
 """Which columns of a table hold the items and the labels, and that table in the long form."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -52,14 +52,21 @@ class Layout:
             columns["rater"] = Coded.concat([Coded.constant(one.rater, height) for one in self.labels])
         return columns
 
-    def __str__(self) -> str:
-        items = f'items from "{self.item}"' if self.item else "a row an item"
-        names = listed([f'"{label.name}"' for label in self.labels if label.name])
-        return f"{items}, labels from {names}" if names else items
+
+def describe(layouts: Sequence[Layout]) -> str:
+    items = dict.fromkeys(f'"{layout.item}"' for layout in layouts if layout.item)
+    labels = dict.fromkeys(f'"{label.name}"' for layout in layouts for label in layout.labels if label.name)
+    ids = f"items from {listed(list(items))}" if items else "a row an item"
+    return f"{ids}, labels from {listed(list(labels))}" if labels else ids
 
 
-def find_layout(table: Table, shape: Shape, rubric: Rubric | None) -> Layout:
+def find_layout(table: Table, shape: Shape, rubric: Rubric | None, *, or_long: bool = False) -> Layout:
     """Raises an error that names the flag for whichever column is missing."""
+    if or_long:
+        if table.find("item") and not table.find(shape.item or "item"):
+            shape = replace(shape, item=None)
+        if table.find("label") and not any(table.find(column) for _, column in shape.label_columns):
+            shape = replace(shape, label=())
     if shape.item:
         item: str | None = table.require(shape.item)
     elif shape.rater_columns:

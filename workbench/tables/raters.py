@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.tables.coded import Coded
-from workbench.tables.file_names import file_names, require_same_items
+from workbench.tables.file_names import copies, file_names, require_same_items
 from workbench.tables.label_studio import CREATED
 from workbench.tables.shape import Shape
 from workbench.tables.spellings import one_spelling
@@ -19,6 +19,11 @@ def name_raters(stack: Stack, shape: Shape) -> None:
         unnamed = ~np.isin(sources, sources[stated.filled])
         if unnamed.any():
             require_same_items(stack, unnamed, each="rater", flags="--rater-from")
+            for copy, original in copies(stack).items():
+                stack.warnings.append(
+                    f"{stack.tables[copy].name} has every label the same as {stack.tables[original].name}. "
+                    "They count as two raters, so check that one is not a copy."
+                )
             stack["rater"] = stated.replaced(unnamed, file_names(stack))
     elif _exports_share_numbers(stack):
         _name_by_export(stack)

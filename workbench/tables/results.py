@@ -14,7 +14,6 @@ from workbench.tables.echo import Echo, counted, listed
 from workbench.tables.file_names import file_names
 from workbench.tables.formats import Sources
 from workbench.tables.gathering import count_once, gather
-from workbench.tables.items import known_items
 from workbench.tables.layout import Layout
 from workbench.tables.runs import name_runs
 from workbench.tables.shape import LONG_FORM, Shape
@@ -31,11 +30,11 @@ _OURS = ("item", "question", "label", "valid")
 @dataclass(frozen=True, eq=False)
 class Results:
     frame: pd.DataFrame
-    """Categorical `item`, `question`, `run` and `label`, and `valid`: whether the label is one of the rubric's.
+    """Categorical `item`, `question`, `run` and `label`, and `valid`: whether the label is the rubric's.
 
-    An invalid label keeps its text, and an empty one is NA. No two rows share an item, question, run, `judge`,
-    `order` and `rank`. Further columns pass through: `seconds`, `cost` and `rank` as numbers, and the rest as
-    categorical text."""
+    An invalid label keeps its text, and an empty one is NA. No two rows share an item, question, run,
+    `judge`, `order` and `rank`. Further columns pass through: `seconds`, `cost` and `rank` as numbers, and
+    the rest as categorical text."""
     instrument: str | None
     echo: Echo
 
@@ -56,12 +55,11 @@ def read_results(
 
     Items that `facts` lists get its spelling of their id. The others stay, for the caller to count.
     """
-    stack = gather(sources, replace(shape, raters=()), rubric, lambda layout: _result_columns(layout, shape))
+    stack = gather(
+        sources, replace(shape, raters=()), rubric, lambda layout: _result_columns(layout, shape), facts=facts
+    )
     stack.require("question")
     name = _pick_instrument(stack, shape, instrument)
-    if facts is not None:
-        known = known_items(stack["item"], facts)
-        stack["item"] = known if known.filled.all() else stack["item"].replaced(known.filled, known)
     if rubric:
         _keep_asked(stack, shape, rubric)
     _check_orders(stack)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.tables.coded import Coded
-from workbench.tables.file_names import file_names, require_same_items
+from workbench.tables.file_names import copies, file_names, require_same_items
 from workbench.tables.shape import Shape
 from workbench.tables.spellings import one_spelling
 from workbench.tables.stack import Stack
@@ -42,17 +42,11 @@ def _one_run(stack: Stack) -> bool:
 
 
 def _leave_out_copies(stack: Stack) -> None:
-    """A copy would pass for a perfectly stable rerun. Neither row order nor spelling tells it apart."""
-    spelt = stack["label"]
-    stack["label"] = one_spelling(spelt)
-    rows, sources = stack.key(*stack.columns), stack.sources()
-    stack["label"] = spelt
-    originals: dict[bytes, int] = {}
-    for source in np.unique(sources):
-        original = originals.setdefault(np.unique(rows[sources == source]).tobytes(), source)
-        if original != source:
-            stack.warnings.append(
-                f"{stack.tables[source].name} is a copy of {stack.tables[original].name}, so they are one run. "
-                'If the instrument did run twice, say so with a column "run" or --run-from.'
-            )
-    stack.keep(np.isin(sources, list(originals.values())))
+    """A copy would pass for a perfectly stable rerun."""
+    originals = copies(stack)
+    for copy, original in originals.items():
+        stack.warnings.append(
+            f"{stack.tables[copy].name} is a copy of {stack.tables[original].name}, so they are one run. "
+            'If the instrument did run twice, say so with a column "run" or with --run-from.'
+        )
+    stack.keep(~np.isin(stack.sources(), list(originals)))

@@ -23,7 +23,7 @@ class Shape:
     sheet: str | Sequence[str] = ()
     """The sheets to read. By default, all that have the columns."""
     rater_from: str | None = None
-    """A regular expression that finds the rater in a file's or sheet's name: its first group, or all of it."""
+    """A regular expression that finds the rater in a file's or sheet's name: its groups, or all of it."""
     run_from: str | None = None
     instrument_from: str | None = None
     cluster: str | None = None

@@ -18,7 +18,9 @@ def read_workbook(path: Path, expected: Collection[str]) -> list[Table]:
     try:
         with CalamineWorkbook.from_path(path) as workbook:
             names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-            grids = {name: grid for name in names if (grid := _grid(workbook.get_sheet_by_name(name, load_merged_cells=True)))}
+            merged = path.suffix.lower() != ".ods"
+            sheets = (workbook.get_sheet_by_name(name, load_merged_cells=merged) for name in names)
+            grids = {sheet.name: grid for sheet in sheets if (grid := _grid(sheet))}
     except CalamineError as error:
         raise WorkbenchError(
             f"{path}: not a readable workbook ({error}). Save it again as .xlsx, with no password."

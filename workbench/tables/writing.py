@@ -41,7 +41,7 @@ def check_table_path(path: Path) -> None:
 
 
 def csv_text(frame: pd.DataFrame, separator: str = ",") -> str:
-    """With formulas kept as text, LF line endings, and quotes only where a reader could otherwise go wrong."""
+    """With formulas kept as text, LF line endings, and quotes only where a reader could go wrong."""
     header = _csv_cells(pa.array(map(str, frame.columns), TEXT)).to_pylist()
     columns = []
     for _, cells in frame.items():

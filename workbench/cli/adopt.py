@@ -1,0 +1,90 @@
+"""`workbench adopt`."""
+
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from workbench.cli.options import AsJson
+from workbench.cli.output import Output
+from workbench.cli.shape import LONG_LABELS, LabelFlags, say_echo
+
+Files = Annotated[tuple[Path, ...], Parameter(consume_multiple=True, negative=())]
+
+
+def adopt(
+    out: Path,
+    /,
+    *,
+    labels: Files = (),
+    final: Files = (),
+    facts: Files = (),
+    protocol: Path | None = None,
+    labelled_by: Literal["people", "models", "simulation"] | None = None,
+    flags: LabelFlags = LONG_LABELS,
+    as_json: AsJson = False,
+) -> None:
+    """Make a reference set from labels that were made elsewhere.
+
+    The set is marked as not preregistered, and as not known to be blind or randomly sampled.
+
+    Parameters
+    ----------
+    out
+        A new folder for the set.
+    labels
+        Files of the raters' labels.
+    final
+        Files of final labels. Without them, the raters' majority decides.
+    facts
+        Files with a row for each item and a column for each fact, such as merged.
+    protocol
+        A study.toml with the rubric and the criteria. Without it, the rubric is inferred from the labels.
+    labelled_by
+        Who gave the labels. Every verdict on the set says so.
+    """
+    from workbench.calibration.decision import MOST_UNLABELLED
+    from workbench.reference import adoption
+
+    output = Output(as_json)
+    adopted = adoption.adopt(
+        out,
+        labels=labels or None,
+        final=final or None,
+        facts=facts or None,
+        protocol=protocol,
+        labelled_by=labelled_by,
+        **asdict(flags),
+    )
+    reference, decided = adopted.reference, adopted.to_frame()
+    items = len(reference.facts)
+    output.say(
+        f"Adopted {items:,} items with {len(reference.final):,} final labels into {out}.", style="bold"
+    )
+    output.say("The set is marked as not preregistered, and not known to be blind or randomly sampled.\n")
+    output.table(
+        ["question", *decided.columns, "labels"],
+        (
+            [question.id, *decided.loc[question.id], ", ".join(question.labels)]
+            for question in reference.manifest.rubric.questions
+        ),
+    )
+    output.say()
+    for echo in adopted.read:
+        say_echo(output, echo)
+    if adopted.pseudonyms:
+        known_as = ", ".join(f"{rater} is {hidden}" for rater, hidden in sorted(adopted.pseudonyms.items()))
+        output.say(f"In the set, {known_as}.", style="dim")
+    for note in adopted.notes:
+        output.say(note)
+    for question, lacking in decided["none"].items():
+        if lacking > MOST_UNLABELLED * items:
+            output.say(
+                f"Warning: {question} cannot pass a gate, "
+                f"since {lacking:,} of {items:,} items have no final label.",
+                style="bold yellow",
+            )
+    output.document(adopted.to_dict())
+    output.next_step(f"workbench gate {shlex.quote(str(out))} RESULTS")

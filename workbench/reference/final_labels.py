@@ -1,0 +1,97 @@
+"""The final labels of an adopted set: those given that raters stand behind, or else the raters' own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from workbench.records.errors import WorkbenchError
+from workbench.records.spelling import label_key
+from workbench.tables import match_items
+from workbench.tables.layout import SOLE_QUESTION
+
+_KEY = ["item", "question"]
+
+
+@dataclass(frozen=True, eq=False)
+class FinalLabels:
+    final: pd.DataFrame
+    unbacked: int = 0
+    items_left_out: int = 0
+    unresolved: int = 0
+    notes: tuple[str, ...] = ()
+
+
+def decide_final_labels(ratings: pd.DataFrame, given: pd.DataFrame | None) -> FinalLabels:
+    if given is not None and ratings.empty:
+        note = "No raters' labels were given, so criteria on the raters will be inconclusive."
+        return FinalLabels(given.assign(decided_by="adopted").sort_values(_KEY), notes=(note,))
+    votes = _count_votes(ratings)
+    given = ratings.loc[[], [*_KEY, "label"]] if given is None else _spelt_as(ratings, given)
+    backed = given.merge(votes[_KEY])
+    if len(given) and backed.empty:
+        first, rated = (" and ".join(f'"{name}"' for name in frame[_KEY].iloc[0]) for frame in (given, votes))
+        raise WorkbenchError(
+            f"no final label is for an item and question that a rater labelled. The first is for {first}, "
+            f"and the raters' first is for {rated}. Check --item and --label."
+        )
+    rest = votes[~_rows_in(votes, backed)]
+    # Where somebody settled a question's disputes, a majority does not settle the ones that they left.
+    settled = (rest["decided_by"] != "tie") & ~(
+        (rest["decided_by"] == "majority") & rest["question"].isin(backed["question"])
+    )
+    final = pd.concat([backed.assign(decided_by="adopted"), rest[settled]]).sort_values(_KEY)
+    if final.empty:
+        raise WorkbenchError(
+            "the raters are tied on every item. Settle the ties, and give them with --final."
+        )
+    unbacked, unresolved = len(given) - len(backed), int((~settled).sum())
+    overruled = int((~_rows_in(backed, ratings, "label")).sum())
+    notes = (
+        (unbacked, f"Final labels left out, with no rater behind them: {unbacked:,} of {len(given):,}."),
+        (overruled, f"Final labels that none of the item's raters gave: {overruled:,}."),
+        (
+            unresolved,
+            f"Unresolved disagreements, with no final label: {unresolved:,}. Settle them in --final.",
+        ),
+    )
+    return FinalLabels(
+        final,
+        unbacked=unbacked,
+        items_left_out=given.loc[~given["item"].isin(ratings["item"].unique()), "item"].nunique(),
+        unresolved=unresolved,
+        notes=tuple(note for count, note in notes if count),
+    )
+
+
+def _count_votes(ratings: pd.DataFrame) -> pd.DataFrame:
+    """The commonest label of each item and question, and by how much it won."""
+    votes = ratings.groupby([*_KEY, "label"]).size().rename("votes").reset_index()
+    cast = votes.groupby(_KEY)["votes"]
+    top = votes.assign(cast=cast.transform("sum"))[votes["votes"] == cast.transform("max")]
+    decided_by = np.select(
+        [top.duplicated(_KEY, keep=False), top["cast"] == 1, top["votes"] == top["cast"]],
+        ["tie", "single", "unanimous"],
+        "majority",
+    )
+    return top[[*_KEY, "label"]].assign(decided_by=decided_by).drop_duplicates(_KEY, ignore_index=True)
+
+
+def _spelt_as(ratings: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
+    """Final labels with the raters' spellings of items, questions and labels."""
+    given = given.assign(
+        item=match_items(given["item"], ratings[["item"]].drop_duplicates()).fillna(given["item"])
+    )
+    for column in ("question", "label"):
+        theirs = {label_key(name): name for name in ratings[column].unique()}
+        ours = given[column].unique()
+        if column == "question" and len(theirs) == len(ours) == 1 and SOLE_QUESTION in (*theirs, *ours):
+            theirs = {label_key(ours[0]): ratings[column].iloc[0]}
+        given[column] = given[column].map({name: theirs.get(label_key(name), name) for name in ours})
+    return given
+
+
+def _rows_in(frame: pd.DataFrame, other: pd.DataFrame, *further: str) -> pd.Series:
+    key = [*_KEY, *further]
+    found = frame[key].merge(other[key].drop_duplicates(), how="left", indicator=True)["_merge"] == "both"
+    return found.set_axis(frame.index)
