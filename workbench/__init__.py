@@ -7,6 +7,7 @@ from typing import Any
 _PUBLIC = {
     "Study": "workbench.study.study",
     "WorkbenchError": "workbench.records.errors",
+    "agreement": "workbench.calibration.agreement",
     "adopt": "workbench.reference.adoption",
     "run": "workbench.study.targets",
 }

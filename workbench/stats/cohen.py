@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from workbench.stats.resampling import Statistic, Terms
-from workbench.stats.terms import Codes, Floats, scatter
+from workbench.stats.terms import Codes, Floats, rarest, scatter
 
 Weighting = Literal["linear", "quadratic"]
 
@@ -39,16 +39,17 @@ def kappa_of_runs(
     }
     # No formula reads this. It ties the two sides' columns for a label together, for the order of the draws.
     tables["either"] = tables["first"] + tables["second"]
-    spread, widest = np.full(labels, 1 / labels), 1
+    worst, widest = np.full(labels, 1 / labels), 1
+    best = rarest(np.bincount(rows, minlength=kinds) @ tables["either"])
     if weights is not None:
-        spread = np.bincount([0, labels - 1], [0.5, 0.5])
+        worst = best = np.bincount([0, labels - 1], [0.5, 0.5])
         widest = (labels - 1) ** (1 if weights == "linear" else 2)
     n = int(counted[rows].sum())
     return Statistic(
         terms=Terms(tables, rows, counted),
         formula=partial(_kappa, weights),
-        lowest={"items": 1, "distance": widest, "first": spread, "second": spread},
-        highest={"items": 1, "distance": 0, "first": spread, "second": spread},
+        lowest={"items": 1, "distance": widest, "first": worst, "second": worst},
+        highest={"items": 1, "distance": 0, "first": best, "second": best},
         n=n,
         undefined_when="only one label was used" if n else "no item was labelled by both",
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.stats.resampling import PseudoItem
 from workbench.stats.tally import Tally
-from workbench.stats.terms import Floats, Table, pairs_within, scatter
+from workbench.stats.terms import Floats, Table, pairs_within, rarest, scatter
 
 Level = Literal["nominal", "ordinal", "interval", "ratio"]
 
@@ -32,7 +32,7 @@ def disagreement(tally: Tally, level: Level, values: Floats) -> Disagreement:
     panel = tally.ratings.max(initial=2)
     match level:
         case "nominal":
-            return _nominal(len(values), panel)
+            return _nominal(tally, panel)
         case "ordinal":
             return _ordinal(tally, panel)
         case "interval":
@@ -41,14 +41,15 @@ def disagreement(tally: Tally, level: Level, values: Floats) -> Disagreement:
             return _ratio(tally, values, panel)
 
 
-def _nominal(labels: int, panel: float) -> Disagreement:
+def _nominal(tally: Tally, panel: float) -> Disagreement:
     def formula(pairable: Floats, matched: Floats) -> Floats:
         total = pairable.sum(axis=0)
         by_chance = total - (pairable * (pairable / total)).sum(axis=0)
         return np.asarray((total - matched.sum(axis=0)) / by_chance)
 
-    most = {"pairable": 2 / labels, "matched": 0}
-    return Disagreement({}, formula, most, {"pairable": panel / labels, "matched": panel / labels})
+    unanimous = panel * rarest(tally.pairable_by_label)
+    most = {"pairable": 2 / tally.shape[1], "matched": 0}
+    return Disagreement({}, formula, most, {"pairable": unanimous, "matched": unanimous})
 
 
 def _ordinal(tally: Tally, panel: float) -> Disagreement:

@@ -10,7 +10,7 @@ from workbench.stats.krippendorff import Level, disagreement
 from workbench.stats.ratios import ratio
 from workbench.stats.resampling import Statistic, Terms
 from workbench.stats.tally import Tally
-from workbench.stats.terms import Codes, Floats
+from workbench.stats.terms import Codes, Floats, rarest
 
 _NO_PAIRS = "no item has two ratings"
 
@@ -19,7 +19,7 @@ class Ratings:
     """One question's ratings: item `item[i]` got label `label[i]`, from raters who need not be named.
 
     Label codes are positions among `labels`, unused ones included. At the interval and ratio levels,
-    `values` gives each label's number. All but `percent_agreement` can be estimated together.
+    `values` gives each label's number.
     """
 
     def __init__(
@@ -44,7 +44,10 @@ class Ratings:
             "pairable": tally.by_label(tally.pairable),
             "matched": tally.by_label(matched),
         }
-        self._terms = Terms({**tables, **self._disagreement.tables}, tally.rows, paired)
+        self._terms = self._alpha_terms = Terms(tables, tally.rows, paired)
+        if own := self._disagreement.tables:
+            read = {name: {**tables, **own}[name] for name in self._disagreement.most}
+            self._alpha_terms = Terms(read, tally.rows, paired)
         self._n = int(paired[tally.rows].sum())
         self._undefined_when = "only one label was used" if self._n else _NO_PAIRS
 
@@ -63,17 +66,21 @@ class Ratings:
 
     def fleiss_kappa(self) -> Statistic:
         """Fleiss (1971), in Gwet's form for missing ratings."""
-        return self._beyond_chance(lambda shares: (shares**2).sum(axis=0))
+        return self._beyond_chance(_by_chance, best=rarest(self.tally.pairable_by_label))
 
     def gwet_ac1(self) -> Statistic:
-        return self._beyond_chance(lambda shares: (1 - (shares**2).sum(axis=0)) / (len(shares) - 1))
+        # Unlike kappa, it gains most from agreement on the commonest label.
+        commonest = rarest(-self.tally.pairable_by_label)
+        return self._beyond_chance(
+            lambda shares: (1 - _by_chance(shares)) / (len(shares) - 1), best=commonest
+        )
 
     def krippendorff_alpha(self) -> Statistic:
         used = self.tally.pairable_by_label
         # Expected disagreement pairs each rating with the others, not with itself.
         correction = 1 - 1 / used.sum() if np.count_nonzero(used) > 1 else np.nan
         return Statistic(
-            terms=self._terms,
+            terms=self._alpha_terms,
             formula=lambda **sums: 1 - correction * self._disagreement.formula(**sums),
             lowest=self._disagreement.most,
             highest=self._disagreement.least,
@@ -93,17 +100,20 @@ class Ratings:
             undefined_when="no item with two ratings got this label",
         )
 
-    def _beyond_chance(self, by_chance: Callable[[Floats], Floats]) -> Statistic:
+    def _beyond_chance(self, by_chance: Callable[[Floats], Floats], *, best: Floats) -> Statistic:
         def formula(paired: Floats, agreeing: Floats, shares: Floats) -> Floats:
             chance = by_chance(shares / shares.sum(axis=0))
             return (agreeing / paired - chance) / (1 - chance)
 
-        evenly = 1 / self.tally.shape[1]
         return Statistic(
             terms=self._terms,
             formula=formula,
-            lowest={"paired": 1, "agreeing": 0, "shares": evenly},
-            highest={"paired": 1, "agreeing": 1, "shares": evenly},
+            lowest={"paired": 1, "agreeing": 0, "shares": 1 / self.tally.shape[1]},
+            highest={"paired": 1, "agreeing": 1, "shares": best},
             n=self._n,
             undefined_when=self._undefined_when,
         )
+
+
+def _by_chance(shares: Floats) -> Floats:
+    return np.asarray((shares**2).sum(axis=0))

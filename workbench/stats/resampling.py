@@ -5,6 +5,7 @@ A statistic is a function of sums of per-item terms, so all of its resamples are
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from math import isfinite
 
 import numpy as np
@@ -51,12 +52,24 @@ class Statistic:
 
 
 def estimate_together(statistics: Sequence[Statistic], design: Design) -> list[Estimate]:
-    """Estimate statistics that have the same terms, each as it would come out alone, from one set of draws.
+    """Estimate each as it would come out alone. Neighbours that have the same terms share their draws.
 
     A formula with several values, such as one for each label, gives an estimate for each.
     """
-    terms = statistics[0].terms
-    if not len(terms.rows):
+    groups = groupby(statistics, key=lambda statistic: statistic.terms)
+    return [estimate for terms, group in groups for estimate in _estimate(terms, list(group), design)]
+
+
+def bounded(statistic: Statistic, value: float, low: float, high: float) -> Estimate:
+    """The estimate, with an interval that holds its value."""
+    if not all(map(isfinite, (value, low, high))):
+        return Estimate.undefined_because(statistic.undefined_when, n=statistic.n)
+    value, low, high = (round(float(number), _DECIMALS) + 0.0 for number in (value, low, high))
+    return Estimate(value, min(low, value), max(high, value), statistic.n)
+
+
+def _estimate(terms: Terms, statistics: Sequence[Statistic], design: Design) -> list[Estimate]:
+    if not terms.sizes.any():
         return [Estimate.undefined_because(statistic.undefined_when) for statistic in statistics]
     table = side_by_side(list(terms.tables.values()))
     totals = _named(terms, (np.bincount(terms.rows, design.weights) @ table)[:, None])
@@ -73,14 +86,6 @@ def estimate_together(statistics: Sequence[Statistic], design: Design) -> list[E
             ends = _lower_end(np.hstack(low), design.tail), -_lower_end(-np.hstack(high), design.tail)
             estimates += [bounded(statistic, *numbers) for numbers in zip(values, *ends, strict=True)]
     return estimates
-
-
-def bounded(statistic: Statistic, value: float, low: float, high: float) -> Estimate:
-    """The estimate, with an interval that holds its value."""
-    if not all(map(isfinite, (value, low, high))):
-        return Estimate.undefined_because(statistic.undefined_when, n=statistic.n)
-    value, low, high = (round(float(number), _DECIMALS) + 0.0 for number in (value, low, high))
-    return Estimate(value, min(low, value), max(high, value), statistic.n)
 
 
 def _resample(terms: Terms, table: Table, design: Design) -> Iterator[tuple[dict[str, Floats], Floats]]:

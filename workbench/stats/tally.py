@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from workbench.stats.terms import Codes, Floats, Table, mix, scatter
+from workbench.stats.terms import Codes, Floats, Table, mix, pairs_within, scatter
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +54,17 @@ class Tally:
         """How many ratings of each label can be compared with another, over all items."""
         alike = np.bincount(self.rows)[self.kind]
         return np.bincount(self.label, self.pairable * alike, self.shape[1]).astype(float)
+
+    def confusion(self) -> Codes:
+        """How many pairs of ratings of one item gave each two labels. It is symmetric."""
+        labels, alike = self.shape[1], np.bincount(self.rows)[self.kind]
+        one, other = pairs_within(self.kind)
+        pairs = self.count[one] * self.count[other] * alike[one]
+        split = np.bincount(self.label[one] * labels + self.label[other], pairs, labels**2).reshape(
+            labels, -1
+        )
+        same = np.bincount(self.label, self.count * (self.count - 1) / 2 * alike, labels)
+        return np.asarray(split + split.T + np.diag(same), np.int64)
 
     def by_kind(self, values: Floats) -> Floats:
         return np.bincount(self.kind, values, self.shape[0]).astype(float, copy=False)

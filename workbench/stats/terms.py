@@ -57,10 +57,17 @@ def units(terms: Table, rows: Codes, design: Design) -> tuple[Table, Codes]:
         terms = terms.tocsr()
     cells = _hashed(terms)
     keys = cells @ mix(np.arange(1, terms.shape[1] + 1))
-    _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
-    alike = np.bincount(kind, counts).astype(np.int64)
+    keys, first, kind = np.unique(keys, return_index=True, return_inverse=True)
+    # Items that add to no sum are left out, so that they cannot change the draws.
+    first, alike = first[keys > 0], np.bincount(kind, counts).astype(np.int64)[keys > 0]
     order = _canonical_order(cells[first], alike)
     return terms[first[order]], alike[order]
+
+
+def rarest(counts: Floats) -> Floats:
+    """One rating, shared among the rarest labels. Agreement on them raises kappa most."""
+    tied = counts.round(6) == counts.round(6).min()
+    return np.asarray(tied / tied.sum())
 
 
 def pairs_within(groups: Codes) -> tuple[Codes, Codes]:
