@@ -1,7 +1,7 @@
 """E-mail addresses, mentions, links and images, which take more than a pattern to tell from code."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from workbench.blinding.hits import Hit
 
@@ -15,7 +15,7 @@ _NOT_A_MAILBOX = {"git", "this", "return", "super"}
 _PLACEHOLDER = re.compile(
     r"(?:^|\.)(?:example|test|domain|company|email|foo|bar|acme|[a-z])(?:\.\w+)?$", re.I
 )
-_NAME_BEFORE = re.compile(r"(?:[A-Z][\w'-]{0,30}+ ){1,3}[(<]\Z")
+_NAME_BEFORE = re.compile(r"(?:[A-Z][\w'-]{0,30}+ ){1,3}(?:\w*\d\w* )?[(<]\Z")
 _CREDIT_BEFORE = re.compile(r"author|maintainer|copyright|contact|-by:|\w <\Z", re.IGNORECASE)
 _MENTION = re.compile(
     r"@(?<![a-zA-Z0-9@/.\\]@)([a-zA-Z0-9][\w-]{0,38}+)(?:\[bot\])?(?![/(\w]|\.\w)", re.ASCII
@@ -45,13 +45,19 @@ def mentions(prose: str, is_annotation: Callable[[str], bool]) -> Iterator[Hit]:
     return (Hit(*at.span(), "mention") for at in _MENTION.finditer(prose) if not is_annotation(at[1]))
 
 
-def links(prose: str, names: set[str]) -> Iterator[Hit]:
+def logins(text: str) -> Iterator[Hit]:
+    """Even in quoted output, a lower-case word with a digit in it is a login and not a decorator."""
+    found = _MENTION.finditer(text)
+    return (
+        Hit(*at.span(), "mention") for at in found if re.fullmatch(r"[a-z][a-z_-]{2,}+\d[a-z\d_-]*+", at[1])
+    )
+
+
+def links(prose: str, names: Sequence[str]) -> Iterator[Hit]:
     """Links that hold one of the names, such as a project's own site or a contributor's fork."""
     for url in _URL.finditer(prose):
-        address = url[0].lower()
-        if any(
-            re.search(rf"[/.]{re.escape(name)}(?![a-z0-9])", address) for name in names if name in address
-        ):
+        parts = re.split(r"[/.]", url[0].lower())
+        if any(name.lower() in parts or f"/{name.lower()}/" in url[0].lower() for name in names):
             yield Hit(*url.span(), "link")
 
 

@@ -49,7 +49,7 @@ class Blinder:
         return Item(id=entry.id, panels=tuple(panels))
 
     def suspects(self, entry: Entry, item: Item) -> list[Suspect]:
-        """What is suspect in an item, however it was made: the certain first, and a few of a kind in each place."""
+        """What is suspect in an item, however it was made: the certain first, and a few of each kind."""
         redactor = Redactor(entry.pull_requests, self._tells)
         found: list[Suspect] = []
         for panel in item.panels:

@@ -1,10 +1,11 @@
 """A tell found in a text, and the one way in which it is hidden."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 MASK = "▒▒▒"
-"""Stands for any name, address, link or number, whoever wrote it. It shows neither the kind nor the length."""
+"""Stands for any name, address, link or number, whoever wrote it. It shows neither kind nor length."""
 
 
 class Hit(NamedTuple):
@@ -12,6 +13,11 @@ class Hit(NamedTuple):
     end: int
     kind: str
     replacement: str = MASK
+
+
+def matches(pattern: str, text: str, kind: str) -> Iterator[Hit]:
+    """A hit for each match of a pattern, in any letter case."""
+    return (Hit(*match.span(), kind) for match in re.finditer(pattern, text, re.IGNORECASE))
 
 
 def replace(text: str, hits: Iterable[Hit]) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from functools import cache
 
-from workbench.blinding.hits import Hit
+from workbench.blinding.hits import Hit, matches
 from workbench.blinding.tells import Tells
 from workbench.records.pull_request import PullRequest
 
@@ -12,12 +12,19 @@ _CREDIT_LINE = re.compile(r"(?:requested by|co-authored-by|signed-off-by)[:*_\s]
 _CREDITED = re.compile(r"[\w.+-]+@[\w.-]+\w|(?<=@)[\w-]+|^[A-Z][\w'-]+(?: [A-Z][\w'-]+)+(?= *(?:[(<]|$))")
 _SAYS_WHO = re.compile(
     r"(?:(?:todo|fixme|note|hack) ?\(|/(?-i:home|Users)/|github\.com/|\bthanks,? (?:to )?|\bcc:? |©.{0,12}"
-    r"|(?:@author|\bauthors?_*\W{0,2}[:=]|\bmaintainers?\W{0,2}[:=]|copyright (?:\(c\) )?[\d, -]*)\W{0,4})\Z",
+    r"|@author +|\b(?:author|maintainer)s?_*[\"']?(?:: +|\s*[:=]\s*\[?[\"'])|copyright (?:\(c\) )?[\d, -]*"
+    r"|\b(?:written|created|contributed|reviewed|requested|reported|suggested|approved) by )\Z",
     re.IGNORECASE,
 )
+# Words come before a mention on its line. Nothing comes before a decorator.
+_BEFORE_MENTION = re.compile(r"(?:[\w,:#]|//) [(\[]?\Z")
 _REST_OF_LINK = r"(?:#\d+|/(?:pulls?|issues|commits?|compare|actions|discussions)/[\w./#?=&%-]*\w)"
+_BEFORE_NUMBER = re.compile(r"\b(?:pr|pulls?|pull request|gh)(?:[ /_-]|:`)?#?\Z|[(\[]#\Z", re.IGNORECASE)
+# A bare #1 is more often a count, and #333 after a colon or a quote is a colour.
+_BARE_HASH = re.compile(r"""(?<![&"'\w:])(?<!: )(?<!solid )#\d{2,}\b(?![;"'])""")
 # In code, a short run of letters is more likely a variable or a package than a login.
-_SHORTEST_LOGIN_IN_CODE = 6
+_SHORTEST_IN_CODE = 6
+_SHORTEST_IN_PROSE = 4
 
 
 class Identities:
@@ -25,102 +32,94 @@ class Identities:
 
     def __init__(self, pull_requests: Sequence[PullRequest], tells: Tells) -> None:
         facts = [pull_request.facts for pull_request in pull_requests]
+        # A repository on GitHub Enterprise may come with its host in front.
+        slugs = [fact.repository.lower().split("/")[-2:] for fact in facts]
         self._tells = tells
-        self._repositories = {fact.repository.lower() for fact in facts if "/" in fact.repository}
-        self._packages = {fact.repository.lower().rpartition("/")[2] for fact in facts}
-        self._numbers = {str(fact.number).lower() for fact in facts}
-        self.people = {name for pull_request in pull_requests for name in _people(pull_request)}
-        self.projects = {part for fact in facts for part in fact.repository.lower().split("/")[-2:] if part}
+        self._slugs = sorted({"/".join(slug) for slug in slugs if len(slug) == 2})
+        self._packages = {slug[-1] for slug in slugs}
+        self._numbers = sorted({str(fact.number) for fact in facts if fact.number})
+        self.projects = sorted({part for slug in slugs for part in slug if part})
+        self.people = sorted({name for pull_request in pull_requests for name in _people(pull_request)})
 
-    def find(self, text: str, *, in_prose: bool = False) -> Iterator[Hit]:
+    def find(self, text: str) -> Iterator[Hit]:
+        """What is an identity wherever it stands, code included."""
         lowered = text.lower()
         for name in self.people:
-            if name in lowered:
-                yield from self._person(name, text, in_prose=in_prose)
-        for repository in self._repositories:
-            # A GitHub Enterprise repository may be known by its host as well.
-            slug = "/".join(repository.split("/")[-2:])
+            if name.lower() in lowered:
+                yield from self._person(name, text, _SHORTEST_IN_CODE)
+        for slug in self._slugs:
             if slug in lowered:
-                yield from _hits(rf"(?<![\w-]){re.escape(slug)}(?![\w-]){_REST_OF_LINK}?", text, "repository")
+                yield from matches(
+                    rf"(?<![\w-]){re.escape(slug)}(?![\w-]){_REST_OF_LINK}?", text, "repository"
+                )
         for number in self._numbers:
-            if number[:7] in lowered:
-                yield from _hits(_own_number(number), text, "number")
+            yield from _own_number(number, text)
+
+    def find_in_prose(self, prose: str) -> Iterator[Hit]:
+        """Prose has no variables, so shorter logins and the parts of a full name count too."""
+        lowered = prose.lower()
+        for name in {part for person in self.people for part in (person, *person.split())}:
+            if name.lower() in lowered:
+                yield from self._person(name, prose, _SHORTEST_IN_PROSE)
 
     def find_in_path(self, path: str) -> Iterator[Hit]:
         """A changelog fragment is often named for its pull request."""
         for number in self._numbers:
             if len(number) >= 3 and number in path:
-                yield from _hits(rf"(?<![^\W_]){re.escape(number)}(?![^\W_])", path, "number")
+                yield from matches(rf"(?<![^\W_]){re.escape(number)}(?![^\W_])", path, "number")
 
-    def _person(self, name: str, text: str, *, in_prose: bool) -> Iterator[Hit]:
-        for match in re.finditer(
-            rf"@?(?<![^\W_]){re.escape(name)}(?![^\W_])(?:\[bot\])?", text, re.IGNORECASE
-        ):
-            start, end = match.span()
-            # Capitals or brackets would make it an annotation, and a slash a package's scope.
-            mention = (
-                text[start] == "@" and text[end : end + 1] not in ("(", "/", ".") and in_comment(text, start)
-            )
-            if (
-                self._is_distinctive(name, in_prose=in_prose)
-                or mention
-                or _SAYS_WHO.search(text, max(0, start - 40), start)
-            ):
-                yield Hit(start, end, "person")
+    def is_ordinary(self, name: str) -> bool:
+        """Whether a name means something else too: an English word, a term of the trade, or a product."""
+        tells = self._tells
+        return (
+            name.isdigit()
+            or tells.is_one("ordinary", name)
+            or tells.is_one("agent", name)
+            or name in _english()
+        )
 
-    def _is_distinctive(self, name: str, *, in_prose: bool) -> bool:
-        if name in self._packages or name in _ROLES or name.isdigit() or self._tells.is_agent(name):
-            return False
-        if not name.isalpha() or not name.isascii():
-            return len(name) > 2 or not name.isascii()
-        return len(name) >= (4 if in_prose else _SHORTEST_LOGIN_IN_CODE) and not is_word(name)
+    def _person(self, name: str, text: str, shortest: int) -> Iterator[Hit]:
+        long_enough = len(name) >= (shortest if name.isalpha() else 3) if name.isascii() else len(name) > 1
+        distinctive = long_enough and name.lower() not in self._packages and not self.is_ordinary(name)
+        # Chinese and Japanese put no space around a name.
+        pattern = rf"@?(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])(?:\[bot\])?"
+        for hit in matches(pattern, text, "person"):
+            if distinctive or _names_someone(text, hit):
+                yield hit
 
 
-# Accounts whose names code uses in their own right.
-_ROLES = {
-    "github",
-    "github-actions",
-    "dependabot",
-    "renovate",
-    "web-flow",
-    "ubuntu",
-    "admin",
-    "vercel",
-    "jenkins",
-}
-
-
-def in_comment(text: str, position: int) -> bool:
-    """Whether words come before this on its line, as they do before a mention but not before a decorator."""
-    return re.search(r"(?:[\w,:#]|//) [(\[]?\Z", text[max(0, position - 4) : position]) is not None
-
-
-def is_word(name: str) -> bool:
-    return name in _english()
+def _names_someone(text: str, hit: Hit) -> bool:
+    before, after = text[max(0, hit.start - 40) : hit.start], text[hit.end : hit.end + 2]
+    if re.match(r"[(_-]|\.\w", after):
+        return False
+    is_mention = text[hit.start] == "@" and not after.startswith("/") and _BEFORE_MENTION.search(before)
+    return bool(is_mention or _SAYS_WHO.search(before))
 
 
 def _people(pull_request: PullRequest) -> set[str]:
+    """Those whom the source names, and those whom the description credits."""
     facts = pull_request.facts
-    credited = {
-        name
-        for line in _CREDIT_LINE.findall(pull_request.change.body)[:20]
-        for name in _CREDITED.findall(line)
-    }
+    lines = _CREDIT_LINE.findall(pull_request.change.body)[:20]
+    credited = (name for line in lines for name in _CREDITED.findall(line))
     names = {facts.author or "", *facts.reviewers, *facts.identities, *credited}
-    return {name.strip().lower().removeprefix("@").removesuffix("[bot]") for name in names} - {""}
+    return {name.strip().removeprefix("@").removesuffix("[bot]") for name in names} - {""}
 
 
-def _own_number(number: str) -> str:
+def _own_number(number: str, text: str) -> Iterator[Hit]:
     if not number.isdigit() or len(number) > 9:
-        return rf"\b{re.escape(number[:7])}\w*" if len(number) >= 7 else "(?!)"
-    named = rf"\b(?:pr|pull|pulls|pull request|gh)(?:[ /_-]|:`)?#?{number}\b|(?<=[(\[])#{number}(?=[)\]])"
-    # A bare #1 is more often a count, and #333 after a colon or a quote is a colour.
-    bare = rf"""(?<![&"'\w])(?<!: )(?<!:)(?<!solid )#{number}\b(?![;"'])"""
-    return f"{named}|{bare}" if len(number) > 1 else named
-
-
-def _hits(pattern: str, text: str, kind: str) -> Iterator[Hit]:
-    return (Hit(*match.span(), kind) for match in re.finditer(pattern, text, re.IGNORECASE))
+        if len(number) >= 7 and number[:7] in text:
+            yield from matches(rf"\b{re.escape(number[:7])}\w*", text, "commit")
+        return
+    end = 0
+    while (start := text.find(number, end)) >= 0:
+        end = start + len(number)
+        hashed = text[start - 1 : start] == "#"
+        if text[end : end + 1].isalnum() or text[start - 1 : start].isdigit():
+            continue
+        if _BEFORE_NUMBER.search(text, max(0, start - 15), start) or (
+            hashed and _BARE_HASH.match(text, start - 1)
+        ):
+            yield Hit(start - hashed, end, "number")
 
 
 @cache

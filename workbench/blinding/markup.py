@@ -56,7 +56,7 @@ def remove(text: str, hits: Iterable[Hit]) -> str:
 
 
 def plain(text: str) -> str:
-    """One form for what differs only by the tool that posted it: line ends, margins, and a text all quoted."""
+    """Even out what differs only by the tool that posted it: line ends, margins, a text all quoted."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n").replace(_GAP, "").rstrip().split("\n")
     if all(line.startswith(">") for line in lines if line) and not any("[!" in line for line in lines[:3]):
         lines = [line.lstrip(">").removeprefix(" ") for line in lines]

@@ -1,7 +1,7 @@
 """Finds and hides the tells in one entry's text.
 
-Hiding and checking use the same search, and hiding goes on until that finds nothing, because taking one tell out
-can bring the halves of another together.
+Hiding and checking use the same search, and hiding goes on until that finds nothing, because taking one
+tell out can bring the halves of another together.
 """
 
 import re
@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import Literal
 
 from workbench.blinding import addresses, markup
-from workbench.blinding.hits import MASK, Hit, replace
-from workbench.blinding.identities import Identities, is_word
+from workbench.blinding.hits import MASK, Hit, matches, replace
+from workbench.blinding.identities import Identities
 from workbench.blinding.tells import Tells
 from workbench.records.pull_request import PullRequest
 
@@ -70,11 +70,12 @@ class Redactor:
             yield from self._identities.find_in_path(text)
         elif form != "code":
             prose = markup.without_code(text)
-            yield from self._identities.find(prose, in_prose=True)
+            yield from self._identities.find_in_prose(prose)
             yield from self._tells.find("prose_masks", prose)
             yield from addresses.images(prose)
-            yield from addresses.mentions(prose, lambda name: name in self._annotations)
-            yield from addresses.links(prose, self._identities.projects | self._identities.people)
+            yield from addresses.mentions(prose, self._is_annotation)
+            yield from addresses.logins(text)
+            yield from addresses.links(prose, [*self._identities.projects, *self._identities.people])
             yield from self._projects(prose)
             yield from self._own_agents(prose)
 
@@ -88,7 +89,7 @@ class Redactor:
         """Where the code shows a project's name anyway, masking it in the prose would only cost evidence."""
         for name in self._identities.projects:
             hits = list(_words(name, prose, "repository")) if len(name) > 3 else []
-            if hits and not is_word(name) and not self._tells.is_agent(name) and name not in self._code:
+            if hits and not self._identities.is_ordinary(name) and name not in self._code:
                 yield from hits
 
     def _own_agents(self, prose: str) -> Iterator[Hit]:
@@ -99,7 +100,7 @@ class Redactor:
                 continue
             pattern = rf"(?<![\w./-])(?:GitHub |OpenAI )?({re.escape(name)})(?: Code\b| AI\b)?+{_AS_PRODUCT}"
             for match in re.finditer(pattern, prose, re.IGNORECASE):
-                if (match[1] == name or self._tells.is_agent(match[1])) and not self._is_subject(
+                if (match[1] == name or self._tells.is_one("agent", match[1])) and not self._is_subject(
                     name.lower()
                 ):
                     yield Hit(*match.span(), "agent's name")
@@ -110,6 +111,9 @@ class Redactor:
             untagged = (replace(title, self._tells.find("titles", title)).lower() for title in titles)
             self._subjects[name] = name in self._code or any(name in title for title in untagged)
         return self._subjects[name]
+
+    def _is_annotation(self, name: str) -> bool:
+        return self._tells.is_one("annotation", name) or name in self._annotations
 
     @cached_property
     def _code(self) -> str:
@@ -127,6 +131,5 @@ class Redactor:
 
 
 def _words(name: str, text: str, kind: str) -> Iterator[Hit]:
-    if name in text.lower():
-        for match in re.finditer(rf"(?<![\w./@-]){re.escape(name)}(?![\w/-]|\.\w)", text, re.IGNORECASE):
-            yield Hit(*match.span(), kind)
+    if name.lower() in text.lower():
+        yield from matches(rf"(?<![\w./@-]){re.escape(name)}(?![\w/-]|\.\w)", text, kind)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import re2
 from pydantic import Field
@@ -13,7 +13,6 @@ from workbench.records.base import Record
 from workbench.records.errors import WorkbenchError
 
 Table = Literal["passages", "sentences", "titles", "checks", "masks", "prose_masks", "suspects"]
-_TABLES: tuple[Table, ...] = ("passages", "sentences", "titles", "checks", "masks", "prose_masks", "suspects")
 _SHIPPED = Path(__file__).with_name("tells.toml")
 
 Patterns = dict[str, tuple[str, ...]]
@@ -36,36 +35,36 @@ class Tells:
     """Patterns run on RE2, which cannot backtrack, so no text and no added pattern can make blinding hang."""
 
     def __init__(self, extension: Path | None = None) -> None:
-        files = {path: TellsFile.from_toml(path) for path in (_SHIPPED, extension) if path}
+        files = [TellsFile.from_toml(_SHIPPED), _checked(extension) if extension else TellsFile()]
         self._names: dict[str, list[str]] = {}
-        for file in files.values():
+        for file in files:
             for name, patterns in file.names.items():
                 self._names.setdefault(name, []).extend(patterns)
-        self._tables: dict[Table, list[tuple[str, str]]] = {table: [] for table in _TABLES}
-        if extension:
-            _check_names(extension, files[extension])
-        for path, file in files.items():
-            for table in _TABLES:
-                for kind, patterns in getattr(file, table).items():
-                    expanded = [self._expanded(pattern) for pattern in patterns]
-                    self._tables[table] += [(kind, pattern) for pattern in expanded]
-                    if path == extension:
-                        _check(expanded, where=f"{path}, {table}.{kind}")
+        self._tables = {
+            table: tuple(
+                (kind, self._expanded(pattern))
+                for file in files
+                for kind, patterns in getattr(file, table).items()
+                for pattern in patterns
+            )
+            for table in get_args(Table)
+        }
 
     def find(self, table: Table, text: str) -> Iterator[Hit]:
         """Each match in the text or, where a pattern has a group called `tell`, that part of the match."""
         entries = self._tables[table]
-        for index in sorted(_pattern_set(tuple(entries)).Match(text) or ()):
+        for index in sorted(_pattern_set(entries).Match(text) or ()):
             kind, source = entries[index]
             pattern = _compiled(source)
             part = pattern.groupindex.get("tell", 0)
             for match in pattern.finditer(text):
                 start, end = match.span(part)
-                if start < end:
+                if start < end and not self.is_one("ordinary", text[start:end]):
                     yield Hit(start, end, kind)
 
-    def is_agent(self, name: str) -> bool:
-        return _compiled(self._expanded("{agent}")).fullmatch(name) is not None
+    def is_one(self, names: Literal["agent", "ordinary", "annotation"], word: str) -> bool:
+        """Whether a word is on one of the lists under [names]."""
+        return _compiled("|".join(self._names[names])).fullmatch(word) is not None
 
     def _expanded(self, pattern: str) -> str:
         for name, alternatives in self._names.items():
@@ -73,22 +72,24 @@ class Tells:
         return pattern
 
 
-def _check_names(path: Path, file: TellsFile) -> None:
-    for name, patterns in file.names.items():
-        _check(list(patterns), where=f"{path}, names.{name}")
+def _checked(path: Path) -> TellsFile:
+    file = TellsFile.from_toml(path)
+    for table, kinds in file:
+        for kind, patterns in kinds.items():
+            for number, pattern in enumerate(patterns, start=1):
+                if fault := _fault(pattern):
+                    raise WorkbenchError(f"{path}, {table}.{kind}[{number}]: '{pattern}' {fault}")
+    return file
 
 
-def _check(patterns: list[str], *, where: str) -> None:
-    for number, pattern in enumerate(patterns, start=1):
-        try:
-            matches_nothing = _compiled(pattern).fullmatch("")
-        except re2.error as error:
-            raise WorkbenchError(
-                f"{where}[{number}]: not a valid pattern ({error.args[0].decode(errors='replace')[:120]}). "
-                "Use RE2's syntax, which has no look-around, and put a backslash before a literal ( [ * + or ?."
-            ) from None
-        if matches_nothing:
-            raise WorkbenchError(f'{where}[{number}]: "{pattern}" matches empty text. Say what it must find.')
+def _fault(pattern: str) -> str | None:
+    try:
+        return "matches empty text. Say what it must find." if _compiled(pattern).fullmatch("") else None
+    except re2.error as error:
+        return (
+            f"is not a valid pattern ({error.args[0].decode(errors='replace').partition(':')[0]}). "
+            "Use RE2's syntax, which has no look-around, and put a backslash before a literal ( [ * + or ?."
+        )
 
 
 def _options() -> Any:

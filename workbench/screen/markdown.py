@@ -17,7 +17,7 @@ _TAG = re.compile(r"<(?:/?(\w++)(?:[\s/][^<>]*+)?>)?")
 _ALERT = re.compile(r"(?<=<blockquote>\n<p>)\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]")
 _CLEANER = nh3.Cleaner(tags=_KEPT, attributes={"*": set(), "ol": {"start"}}, link_rel=None)
 
-# Padding out a table's rows and closing nested tags both take quadratic time, so past these we show the source.
+# Padding a table's rows and closing nested tags take quadratic time, so past these we show the source.
 _MOST_CELLS = 500_000
 _MOST_TAGS = 12_000
 

@@ -1,7 +1,7 @@
 """Syntax colours for comments, strings, keywords and numbers.
 
-A hunk starts anywhere in a file and mixes two versions of it, which misleads a full lexer for the rest of the
-hunk. One pattern a language recovers at each line, runs in linear time, and is many times faster than Pygments.
+A hunk starts anywhere in a file and mixes two versions of it, which misleads a full lexer for the rest of
+the hunk. One pattern a language recovers at each line, runs in linear time, and is far faster than Pygments.
 """
 
 import re

@@ -1,0 +1,131 @@
+"""What a pool's blind views still give away: passage by passage, and to a classifier."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median_low
+from typing import Any
+
+import pandas as pd
+
+from workbench.blinding.blinder import Blinder, Suspect, texts
+from workbench.blinding.probe import FOLDS, Leak, Probe
+from workbench.records.change import Change
+from workbench.records.item import Item
+from workbench.records.pull_request import Entry, Fact
+
+# These name the pull request or can be read off its view, so there is nothing to predict.
+_NOT_PROBED = {"repository", "github_id", "lines_changed", "size_band", "linked_issue", "ships_tests"}
+_MOST_VALUES = 8
+_MOST_PROBED = 3_000
+_LONGEST_TEXT = 10_000
+
+
+@dataclass(frozen=True)
+class FactLeak:
+    fact: str
+    """A statement that is true of some items, such as "agent = Devin"."""
+    before: Leak
+    after: Leak
+
+
+@dataclass(frozen=True)
+class Audit:
+    items: int
+    suspects: tuple[tuple[str, Suspect], ...]
+    """Each with its item's id, the certain ones first."""
+    leaks: tuple[FactLeak, ...]
+    by_repository: bool
+    """False when the pool has so few repositories that the probe held out single items instead."""
+
+    @property
+    def certain(self) -> int:
+        return sum(suspect.certain for _, suspect in self.suspects)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "items": self.items,
+            "suspects": [{"item": item, **suspect.model_dump()} for item, suspect in self.suspects],
+            "held_out": "repository" if self.by_repository else "item",
+            "probe": [
+                {"fact": leak.fact, "before": leak.before.to_dict(), "after": leak.after.to_dict()}
+                for leak in self.leaks
+            ],
+        }
+
+    def to_frame(self) -> pd.DataFrame:
+        """The probe's results, a row for each fact before blinding and a row after."""
+        return pd.DataFrame(
+            {"fact": leak.fact, "text": when, **result.to_dict()}
+            for leak in self.leaks
+            for when, result in (("before", leak.before), ("after", leak.after))
+        )
+
+    def _repr_html_(self) -> str:
+        counts = f"<p>{self.certain} known and {len(self.suspects) - self.certain} possible tells.</p>"
+        return counts + str(self.to_frame().to_html(index=False, float_format="{:.2f}".format, na_rep=""))
+
+
+def audit(entries: Iterable[Entry], items: Iterable[Item], blinder: Blinder, seed: int) -> Audit:
+    """Audit the items, which may have been corrected by hand, against the entries that they came from."""
+    shown = {item.id: item for item in items}
+    pool = sorted(entries, key=lambda entry: entry.id)
+    suspects = [(entry.id, suspect) for entry in pool for suspect in blinder.suspects(entry, shown[entry.id])]
+    probed = random.Random(seed).sample(pool, min(len(pool), _MOST_PROBED))
+    repositories = [_repository(entry) for entry in probed]
+    by_repository = len(set(repositories)) >= FOLDS
+    groups = repositories if by_repository else [entry.id for entry in probed]
+    originals = (
+        [part.content if isinstance(part.content, str) else part.content.change for part in entry.parts]
+        for entry in probed
+    )
+    before = _probe(originals, groups, seed)
+    after = _probe(([panel.content for panel in shown[entry.id].panels] for entry in probed), groups, seed)
+    return Audit(
+        items=len(pool),
+        suspects=tuple(sorted(suspects, key=lambda pair: not pair[1].certain)),
+        leaks=tuple(
+            FactLeak(fact, before.leak(truth), after.leak(truth)) for fact, truth in _statements(probed)
+        ),
+        by_repository=by_repository,
+    )
+
+
+def _repository(entry: Entry) -> str:
+    named = (pull_request.facts.repository for pull_request in entry.pull_requests)
+    return str(entry.facts.get("repository") or next(named, "") or entry.id)
+
+
+def _probe(items: Iterable[Sequence[Change | str]], groups: Sequence[str], seed: int) -> Probe:
+    prose, code = [], []
+    for panels in items:
+        found = [(text, form in ("title", "prose")) for panel in panels for _, text, form in texts(panel)]
+        prose.append(_both_ends("\n".join(text for text, is_prose in found if is_prose)))
+        code.append(_both_ends("\n".join(text for text, is_prose in found if not is_prose)))
+    return Probe(prose, code, groups, seed)
+
+
+def _both_ends(text: str) -> str:
+    """Footers are at the end."""
+    half = _LONGEST_TEXT // 2
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:half]}\n{text[-half:]}"
+
+
+def _statements(entries: Sequence[Entry]) -> Iterator[tuple[str, list[bool | None]]]:
+    """Each hidden fact as yes-or-no statements, with their truth for each entry."""
+    for name in sorted({name for entry in entries for name in entry.facts} - _NOT_PROBED):
+        values = [entry.facts.get(name) for entry in entries]
+        known: list[Any] = [value for value in values if value is not None]
+        counts = Counter(known)
+        ordered = name == "created_at" or not any(isinstance(value, str) for value in known)
+        if len(counts) > _MOST_VALUES and ordered and len({isinstance(value, str) for value in known}) == 1:
+            middle = median_low(known)
+            yield f"{name} > {middle}", [None if value is None else value > middle for value in values]
+            continue
+        chosen: list[Fact] = sorted(counts, key=lambda value: (-counts[value], str(value)))[:_MOST_VALUES]
+        if len(chosen) <= 2:
+            chosen = [True] if True in chosen else sorted(chosen, key=str)[:1]
+        for choice in chosen:
+            statement = name if choice is True else f"{name} = {choice}"
+            yield statement, [None if value is None else value == choice for value in values]

@@ -1,0 +1,101 @@
+"""How well a classifier can tell a hidden fact from the text: a measure of what redaction leaves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import hstack
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedGroupKFold
+
+from workbench.blinding.hits import MASK
+from workbench.stats.estimate import Estimate
+
+FOLDS = 5
+FEWEST_ON_A_SIDE = 20
+_DRAWS = 1_000
+_WORDS_SHOWN = 8
+# Markup, emoji and the mask count as words, so that the probe would notice if any of them were a tell.
+_TOKEN = rf"{MASK}|[^\W\d]\w+|#+ |<!--|\*\*|```|[\u2190-\u2bff\U0001f300-\U0001faff]"
+
+
+@dataclass(frozen=True)
+class Leak:
+    """The area under the ROC curve on held-out items, where 0.5 is chance, and the words that carry it."""
+
+    auc: Estimate
+    words_for: tuple[str, ...] = ()
+    words_against: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.auc.to_dict() | {
+            "words_for": list(self.words_for),
+            "words_against": list(self.words_against),
+        }
+
+
+class Probe:
+    """Logistic regression on TF-IDF. Prose and code are weighed apart, or diffs would drown the prose."""
+
+    def __init__(self, prose: Sequence[str], code: Sequence[str], groups: Sequence[str], seed: int) -> None:
+        self._groups = np.unique(groups, return_inverse=True)[1]
+        self._seed = seed % 2**32
+        blocks, self._words = [], []
+        for texts, suffix in ((prose, ""), (code, " (in code)")):
+            words = TfidfVectorizer(token_pattern=_TOKEN, min_df=3, sublinear_tf=True, max_features=30_000)
+            try:
+                blocks.append(words.fit_transform(texts))
+            except ValueError:  # Raised when there is no such text, as in a view with no prose.
+                continue
+            self._words += [word.strip() + suffix for word in words.get_feature_names_out()]
+        self._features: Any = hstack(blocks, format="csr") if blocks else None
+
+    def leak(self, truth: Sequence[bool | None]) -> Leak:
+        """Predict a yes-or-no fact in groups that the classifier has not seen. None means unknown."""
+        known = np.array([value is not None for value in truth])
+        labels, groups = np.array([bool(value) for value in truth])[known], self._groups[known]
+        if reason := self._why_not(labels, groups):
+            return Leak(Estimate.undefined_because(reason, n=len(labels)))
+        features = self._features[known]
+        scores = np.zeros(len(labels))
+        folds = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=self._seed)
+        for train, test in folds.split(features, labels, groups):
+            if len(test) and len(set(labels[train])) == 2:
+                scores[test] = self._fitted(features[train], labels[train]).decision_function(features[test])
+        order = np.argsort(self._fitted(features, labels).coef_[0], kind="stable")
+        return Leak(
+            auc_with_interval(labels, scores, groups, self._seed),
+            words_for=tuple(self._words[index] for index in order[::-1][:_WORDS_SHOWN]),
+            words_against=tuple(self._words[index] for index in order[:_WORDS_SHOWN]),
+        )
+
+    def _why_not(self, labels: NDArray[np.bool_], groups: NDArray[np.intp]) -> str | None:
+        yes, no = labels.sum(), (~labels).sum()
+        if min(yes, no) < FEWEST_ON_A_SIDE:
+            return f"too few PRs ({yes} with, {no} without; the probe needs {FEWEST_ON_A_SIDE} of each)"
+        if min(len(set(groups[labels])), len(set(groups[~labels]))) < 3 or len(set(groups)) < FOLDS:
+            return "too few repositories to tell this fact from a repository's own vocabulary"
+        return None if self._words else "no word is shared by three PRs"
+
+    def _fitted(self, features: Any, labels: NDArray[np.bool_]) -> Any:
+        model = LogisticRegression(C=4, solver="liblinear", class_weight="balanced", random_state=self._seed)
+        return model.fit(features, labels)
+
+
+def auc_with_interval(
+    labels: NDArray[np.bool_], scores: NDArray[np.float64], groups: NDArray[np.intp], seed: int
+) -> Estimate:
+    """The AUC, with a 95% interval from a Bayesian bootstrap of whole groups."""
+    ranks = np.unique(scores, return_inverse=True)[1]
+
+    def auc(weights: NDArray[np.float64]) -> float:
+        yes, no = np.bincount(ranks, weights * labels), np.bincount(ranks, weights * ~labels)
+        return float(yes @ (no.cumsum() - no / 2) / (yes.sum() * no.sum()))
+
+    random = np.random.default_rng(seed)
+    draws = [auc(random.standard_exponential(groups.max() + 1)[groups]) for _ in range(_DRAWS)]
+    low, high = np.quantile(draws, [0.025, 0.975])
+    return Estimate(auc(np.ones(len(labels))), float(low), float(high), len(labels))
