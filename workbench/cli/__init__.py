@@ -21,7 +21,7 @@ STAGES: dict[str, list[str]] = {
     "Design": ["init", "add", "preview", "audit", "correct", "pilot", "freeze"],
     "Label": ["serve", "links", "status", "collect", "export", "adjudicate", "seal", "adopt"],
     "Calibrate": ["run"],
-    "Analyse": [],
+    "Analyse": ["agree"],
 }
 
 

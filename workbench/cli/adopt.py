@@ -11,7 +11,7 @@ from workbench.cli.options import AsJson
 from workbench.cli.output import Output
 from workbench.cli.shape import LONG_LABELS, LabelFlags, say_echo
 
-Files = Annotated[tuple[Path, ...], Parameter(consume_multiple=True, negative=())]
+Files = Annotated[tuple[Path, ...], Parameter(consume_multiple=True, show_default=False)]
 
 
 def adopt(
@@ -67,7 +67,7 @@ def adopt(
     output.table(
         ["question", *decided.columns, "labels"],
         (
-            [question.id, *decided.loc[question.id], ", ".join(question.labels)]
+            [question.id, *decided.loc[question.id], " | ".join(question.labels)]
             for question in reference.manifest.rubric.questions
         ),
     )

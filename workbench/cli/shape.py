@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _GROUP = Group("Shape of the files (a COLUMN may list alternatives, as in 'ID|pr_id')", sort_key=1)
 
-Repeatable = Annotated[tuple[str, ...], Parameter(consume_multiple=False, negative=())]
+Repeatable = Annotated[tuple[str, ...], Parameter(consume_multiple=False, show_default=False)]
 
 
 @Parameter(name="*", group=_GROUP)
@@ -42,7 +42,7 @@ class ColumnFlags:
 class LabelFlags(ColumnFlags):
     rater: str | None = None
     """The column of raters."""
-    raters: str = ""
+    raters: Annotated[str, Parameter(show_default=False)] = ""
     """A column for each rater, as A,B,C. With no --item, each row is an item."""
     rater_from: str | None = None
     """A regular expression that finds the rater in each file's or sheet's name."""

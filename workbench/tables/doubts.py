@@ -10,6 +10,7 @@ from workbench.tables.stack import Stack
 _MANY_BLANKS = 0.2
 _MANY_QUESTIONS = 20
 _ROWS_NAMED = 3
+_MARKERS_OF_NO_ANSWER = ("NA", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "-", "?")
 
 
 def doubt_blanks(stack: Stack) -> None:
@@ -33,6 +34,8 @@ def doubt_blanks(stack: Stack) -> None:
 def doubt_spellings(stack: Stack) -> None:
     """Warn of labels that look like typing slips, since each counts as a label of its own."""
     labels = stack["label"]
+    for marker in (label for label in labels.values() if label in _MARKERS_OF_NO_ANSWER):
+        stack.notes.append(f'"{marker}" counts as a label. If it means no answer, add --missing "{marker}".')
     for rare, meant in near_misses(dict(zip(labels.values(), labels.counts().tolist(), strict=True))):
         rows, others = np.flatnonzero(labels.holds(rare)), np.flatnonzero(labels.holds(meant))
         if not np.isin(stack["question"].codes[rows], stack["question"].codes[others]).any():

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from os.path import commonprefix
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ from workbench.tables.table import Table
 
 SAME_ITEMS = 0.8
 """The share of all the items that a file must cover to be a whole rater or run, with some rows missing."""
+_LONG_NAME = 24
 
 
 def file_names(stack: Stack, flag: str = "", pattern: str | None = None) -> Coded:
@@ -58,6 +60,10 @@ def copies(stack: Stack) -> dict[int, int]:
 
 def _distinct_names(tables: Sequence[Table]) -> list[str]:
     short = [table.sheet or (table.path.stem if table.path else table.name) for table in tables]
+    # Long names mostly differ at the end, as in "Agreement study - second round - Coder 1".
+    if len(short) > 1 and min(map(len, short)) > _LONG_NAME:
+        shared = re.sub(r"[^\W_]+[\s_]?$|(?<=[\W_])$", "", commonprefix(short), count=1)
+        short = [name.removeprefix(shared) or name for name in short]
     times = Counter(name.casefold() for name in short)
     return [
         name if times[name.casefold()] == 1 else table.name for name, table in zip(short, tables, strict=True)

@@ -4,11 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.records.errors import WorkbenchError, suggest
 from workbench.records.rubric import Rubric
 from workbench.records.spelling import label_key
+from workbench.tables.coded import TEXT
 from workbench.tables.echo import counted, listed
 from workbench.tables.formats import Sources, read_tables
 from workbench.tables.items import caseless_items, known_items, plain_items
@@ -19,6 +21,8 @@ from workbench.tables.stack import Stack
 from workbench.tables.table import Table
 
 Further = Callable[[Layout], Mapping[str, str | None]]
+
+_TOTALS = pa.array(["total", "totals", "grand total", "total:"], TEXT)
 
 
 def gather(
@@ -140,9 +144,18 @@ def _leave_out_empty_rows(stack: Stack, layouts: Sequence[Layout]) -> None:
         if item and label and label in labels:
             kept &= ~(stack["item"].holds(item) & stack["label"].holds(label))
     stack.keep(kept)
+    _leave_out_totals(stack)
     if not len(stack):
         raise WorkbenchError(f"{listed([table.name for table in stack.tables])}: no rows below the header.")
     stack.require("item")
+
+
+def _leave_out_totals(stack: Stack) -> None:
+    items = stack["item"]
+    sums = pc.is_in(pc.utf8_lower(items.names), _TOTALS)
+    if sums.true_count and (rows := items.spread(sums, False)).any():
+        stack.notes.append(f'Left out "{items[int(rows.argmax())]}" in {stack.place(int(rows.argmax()))}.')
+        stack.keep(~rows)
 
 
 def _refuse_rounded_ids(stack: Stack) -> None:

@@ -67,7 +67,7 @@ def read_labels(
         doubt_spellings(stack)
     raters = stack["rater"].values()
     what = f"{_counts(stack, 'rating')} by {counted(len(raters), 'rater')} ({listed(raters)})"
-    return Labels(stack.frame(numeric=("seconds", "weight")), stack.echo(what), unlabelled)
+    return Labels(stack.frame(numeric=("weight",)), stack.echo(what), unlabelled)
 
 
 def read_final(

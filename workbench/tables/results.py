@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from workbench.records.errors import WorkbenchError, suggest
 from workbench.records.rubric import Rubric
@@ -64,7 +65,7 @@ def read_results(
         _keep_asked(stack, shape, rubric)
     _check_orders(stack)
     name_runs(stack, shape)
-    fill_blanks(stack, shape, unless=stack["failure"].filled if "failure" in stack.columns else None)
+    fill_blanks(stack, shape, unless=_not_answers(stack))
     if rubric:
         stack["valid"] = Coded(spell_as_rubric(stack, rubric).astype(np.int32) - 1, stack["label"].names[:1])
     else:
@@ -81,7 +82,7 @@ def read_results(
     }
     stack["run"] = stack["run"].sorted()
     items, runs = counted(len(stack["item"].names), "item"), counted(len(stack["run"].names), "run")
-    frame = stack.frame(numeric=("seconds", "cost", "rank"), valid=valid)
+    frame = stack.frame(numeric=("rank",), valid=valid)
     return Results(frame, name, stack.echo(f"{counted(len(stack), 'result')} for {items} in {runs}"))
 
 
@@ -152,3 +153,13 @@ def _check_orders(stack: Stack) -> None:
             raise WorkbenchError(f'{place}: the order is "{strays[0]}". Write ab or ba.')
         else:
             stack["order"] = orders
+
+
+def _not_answers(stack: Stack) -> NDArray[np.bool_]:
+    """The rows whose label is empty because the call failed, or because they hold a finding."""
+    rows = np.zeros(len(stack), bool)
+    if "fingerprint" in stack.columns and "status" in stack.columns:
+        rows |= ~stack["status"].holds("ok")
+    for name in {"failure", "rank"} & stack.columns.keys():
+        rows |= stack[name].filled
+    return rows

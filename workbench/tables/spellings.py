@@ -3,7 +3,13 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from difflib import SequenceMatcher
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from workbench.records.spelling import label_key
 from workbench.tables.coded import Coded
@@ -11,6 +17,7 @@ from workbench.tables.coded import Coded
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
 _DECIMAL_POINT = re.compile(r"[+-]?\d+\.\d+")
+_SCIENTIFIC = re.compile(r"[+-]?\d(?:\.\d+)?[eE][+-]\d\d")
 _MOST_LABELS_COMPARED = 200
 
 
@@ -19,6 +26,13 @@ def as_number(text: str) -> float | None:
     text = text.strip().replace("\N{MINUS SIGN}", "-")
     number = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.inf
     return number if math.isfinite(number) else None
+
+
+def as_numbers(texts: pa.Array) -> NDArray[np.float64]:
+    """The same for many cells at once, with NaN for those that spell no number."""
+    spelt = pc.if_else(pc.match_substring_regex(texts, f"^(?:{_NUMBER.pattern})$"), texts, None)
+    numbers = pc.replace_substring(spelt, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
 def with_point(text: str) -> str:
@@ -33,7 +47,7 @@ def mixes_decimal_marks(labels: list[str]) -> bool:
 def one_spelling(column: Coded) -> Coded:
     """With the commonest spelling of each name in place of the others, and numbers without padding."""
     names = column.values()
-    keys = [label_key(name) for name in names]
+    keys = [label_key(f"{Decimal(name):f}" if _SCIENTIFIC.fullmatch(name) else name) for name in names]
     chosen = {key: key for key in keys if _NUMBER.fullmatch(key)}
     if len(set(keys)) < len(keys):
         for _, name, key in sorted(zip((-column.counts()).tolist(), names, keys, strict=True)):

@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 from workbench.records.errors import WorkbenchError
 from workbench.tables.coded import Coded
 from workbench.tables.echo import Echo, counted, listed
-from workbench.tables.spellings import as_number
+from workbench.tables.spellings import as_numbers
 from workbench.tables.table import Table
+
+MEASURES = ("seconds", "cost")
 
 
 @dataclass(eq=False)
@@ -78,15 +80,16 @@ class Stack:
             raise WorkbenchError(f"{self.place(int(filled.argmin()))}: the {name} is empty. {fix}")
 
     def numbers(self, name: str) -> NDArray[np.float64]:
-        column = self[name].pruned()
-        numbers = [as_number(text) for text in column.values()]
-        for code, number in enumerate(numbers):
-            if number is None or number < 0:
-                row = int((column.codes == code).argmax())
-                raise WorkbenchError(
-                    f'{self.place(row)}: {name} "{column[row]}" must be a number, 0 or more.'
-                )
-        return column.spread(numbers, np.nan)
+        """A column as numbers. One time or cost that is not a number is not worth refusing the labels for."""
+        column = self[name]
+        numbers = column.spread(as_numbers(column.names), np.nan)
+        if (unread := column.filled & ~(numbers >= 0)).any():
+            row = int(unread.argmax())
+            problem = f'{self.place(row)}: {name} "{column[row]}" is not a number of 0 or more'
+            if name not in MEASURES:
+                raise WorkbenchError(f"{problem}. Correct it, or rename the column.")
+            self.notes.append(f"{problem}. Such cells count as empty: {unread.sum():,}.")
+        return np.where(unread, np.nan, numbers)
 
     def key(self, *names: str) -> NDArray[np.int64]:
         """A number for each row that is equal where these columns are."""
@@ -110,7 +113,7 @@ class Stack:
 
     def frame(self, numeric: Sequence[str] = (), **further: Any) -> pd.DataFrame:
         columns = {
-            name: self.numbers(name) if name in numeric else column.categorical()
+            name: self.numbers(name) if name in (*numeric, *MEASURES) else column.categorical()
             for name, column in self.columns.items()
         }
         return pd.DataFrame(columns | further, copy=False)

@@ -1,7 +1,6 @@
 """Writing a table in the format that its path names."""
 
 import json
-import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.records.errors import WorkbenchError
+from workbench.records.files import whole_file
 from workbench.tables.coded import TEXT, Coded
 from workbench.tables.formulas import guard_formulas
 
@@ -21,17 +21,11 @@ def write_table(frame: pd.DataFrame, path: Path | str) -> None:
     """Replace `path` whole or not at all. Text stays text in a spreadsheet, and reads back unchanged."""
     path = Path(path)
     check_table_path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        _WRITERS[path.suffix.lower()](frame, draft)
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        draft.replace(path)
+        with whole_file(path) as draft:
+            _WRITERS[path.suffix.lower()](frame, draft)
     except WorkbenchError as error:
         raise WorkbenchError(f"{path}: {error}") from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def check_table_path(path: Path) -> None:
