@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.calibration.attempts import LOG
 from workbench.instruments import RunSummary, load_instrument, run_instrument
 from workbench.instruments.runner import CONCURRENCY, Progress
 from workbench.records.errors import WorkbenchError
@@ -61,7 +62,7 @@ def _reference_set(folder: Path) -> Target:
             f"{folder} holds labels, but not the pull requests. Run the instrument on the study that has "
             "them, or give `workbench gate` results made elsewhere."
         )
-    own_files = [folder / name for name in (MANIFEST, *manifest.files)]
+    own_files = [folder / name for name in (MANIFEST, LOG, *manifest.files)]
     return Target(items, manifest.rubric, manifest.protocol.blinding.view, own_files)
 
 

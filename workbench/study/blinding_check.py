@@ -1,0 +1,37 @@
+"""After rating, each rater guesses what was hidden from them."""
+
+from collections.abc import Sequence
+
+from workbench.records.rubric import Rubric
+from workbench.records.shipped import LABEL_CONFIGS
+from workbench.study.study import Study
+from workbench.study.work import Progress, Screen
+
+
+def due_to_guess(study: Study, progress: Sequence[Progress]) -> set[str]:
+    """The raters who have a blinding check ahead of them."""
+    if not study.protocol.quality.guesses:
+        return set()
+    rated = {each.person for each in progress if each.purpose == "rating" and each.answered}
+    asked = {each.person for each in progress if each.purpose == "blinding-check"}
+    return rated.intersection(study.protocol.people.raters) - asked
+
+
+def ask_for_guesses(study: Study, progress: Sequence[Progress]) -> None:
+    """Open the check for those whose rating is closed, so that its questions cannot prime a label."""
+    still_rating = {each.person for each in progress if each.purpose == "rating" and each.state == "open"}
+    for rater in due_to_guess(study, progress) - still_rating:
+        rounds = study.work.rounds("blinding-check")
+        check = rounds[0] if rounds else study.work.new_round("blinding-check", _rubric())
+        seen = [
+            Screen(assignment.item, check.rubric.question_ids, assignment.order)
+            for rating in study.work.rounds("rating")
+            for assignment, status, _ in study.work.tasks(rating.id, rater)
+            if assignment.role == "primary" and status == "answered"
+        ]
+        study.secret.shuffler(check.id, rater).shuffle(seen)
+        study.work.assign(check.id, {rater: seen[: study.protocol.quality.guesses]})
+
+
+def _rubric() -> Rubric:
+    return Rubric.from_toml(LABEL_CONFIGS / "rounds" / "blinding-check.toml")

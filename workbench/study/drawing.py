@@ -1,0 +1,103 @@
+"""Drawing a pilot's items, and the study's sample."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from workbench.records.errors import WorkbenchError, suggest
+from workbench.records.pull_request import Fact
+from workbench.stats.sampling import stratified_sample
+from workbench.study.pool import fact_text
+from workbench.study.rating import conflicts
+from workbench.study.sample import Drawn
+from workbench.study.study import Study
+
+Facts = Mapping[str, Mapping[str, Fact]]
+
+_PER_CLUSTER = 2
+
+
+def check_people(study: Study) -> None:
+    people = study.protocol.people
+    if len(people.raters) < max(2, people.ratings_per_item):
+        raise WorkbenchError(
+            f"study.toml, people.raters: each item needs {max(2, people.ratings_per_item)} raters, "
+            f"and {len(people.raters)} are named. Name more."
+        )
+    if people.resolve == "adjudicator" and not people.adjudicators:
+        raise WorkbenchError(
+            'study.toml, people.adjudicators: name someone, or set resolve = "consensus" for the raters to '
+            "settle their disagreements together."
+        )
+    if people.resolve == "majority" and people.ratings_per_item < 3:
+        raise WorkbenchError(
+            'study.toml, people.resolve: "majority" needs three or more ratings of each item.'
+        )
+
+
+def eligible(study: Study, keyed: Collection[str] = ()) -> list[str]:
+    """The pool, less what raters have already seen and what too few of them are free to rate."""
+    raters, each = set(study.protocol.people.raters), study.protocol.people.ratings_per_item
+    seen = {task.assignment.item for task in study.work.tasks_for("pilot")}.union(keyed)
+    folded, barred = {item.casefold() for item in seen}, conflicts(study)
+    enough = each if study.protocol.people.ratings else 2
+    return [
+        item
+        for item in study.pool.ids()
+        if item.casefold() not in folded and len(raters - barred.get(item, set())) >= enough
+    ]
+
+
+def draw_pilot(study: Study, size: int) -> list[str]:
+    ids = eligible(study)
+    if not 1 <= size <= len(ids):
+        raise WorkbenchError(
+            f"a pilot of {size} cannot be drawn from the {len(ids)} unused items of the pool."
+        )
+    strata = _strata(study.pool.facts(), ids, study.protocol.sample.strata)
+    return list(stratified_sample(ids, strata, size, seed=study.protocol.seed))
+
+
+def draw_sample(study: Study, ids: Sequence[str], earlier: Sequence[Drawn]) -> list[Drawn]:
+    """Draw from `ids`. The `earlier` items stay, on their side of the split."""
+    design, seed, facts = study.protocol.sample, study.protocol.seed, study.pool.facts()
+    splits = {drawn.item: drawn.split for drawn in earlier}
+    ids = sorted(splits.keys() | ids)
+    strata = dict(zip(ids, _strata(facts, ids, design.strata), strict=True))
+    clusters = _column(facts, ids, design.cluster, "cluster") if design.cluster else None
+    try:
+        weights = stratified_sample(
+            ids,
+            list(strata.values()),
+            design.size,
+            seed=seed,
+            floor=design.floor,
+            clusters=clusters,
+            per_cluster=_PER_CLUSTER if clusters else None,
+            keep=list(splits),
+        )
+    except ValueError as error:
+        raise WorkbenchError(f"study.toml, sample: {error} Add to the pool, or change the sample.") from None
+    cluster_of = dict(zip(ids, clusters, strict=True)) if clusters else {}
+    new = [item for item in weights if item not in splits]
+    aside = round(design.development * design.size) - sum(split == "development" for split in splits.values())
+    if aside > 0:
+        chosen = stratified_sample(new, [strata[item] for item in new], aside, seed=seed + 1)
+        splits |= dict.fromkeys(chosen, "development")
+    return [
+        Drawn(item=item, stratum=strata[item], cluster=cluster_of.get(item), weight=weight, split=split)
+        for item, weight in weights.items()
+        for split in [splits.get(item, "holdout")]
+    ]
+
+
+def _strata(facts: Facts, ids: Sequence[str], names: Sequence[str]) -> list[str]:
+    columns = [[f"{name}={value}" for value in _column(facts, ids, name, "strata")] for name in names]
+    return [", ".join(values) for values in zip(*columns, strict=True)] if names else ["all"] * len(ids)
+
+
+def _column(facts: Facts, ids: Sequence[str], name: str, setting: str) -> list[str]:
+    known = {fact for own in facts.values() for fact in own}
+    if ids and name not in known:
+        raise WorkbenchError(
+            f'study.toml, sample.{setting}: no item has the fact "{name}". {suggest(name, sorted(known))}'
+        )
+    return [fact_text(facts[item].get(name)) or "unknown" for item in ids]

@@ -1,0 +1,132 @@
+"""The same blind work on a team's own Label Studio: files out, and their export back in."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict
+
+from workbench.records.base import Record
+from workbench.records.errors import WorkbenchError
+from workbench.records.files import write_whole
+from workbench.sources import Problem
+from workbench.sources.json_files import json_objects
+from workbench.studio.config import label_config
+from workbench.studio.tasks import task_data
+from workbench.study.collection import record
+from workbench.study.handout import advance, worklists
+from workbench.study.serving import shown_items
+from workbench.study.study import Study
+from workbench.study.work import Task
+from workbench.wire.journal import Answered
+from workbench.wire.results import decode
+
+
+@dataclass(frozen=True)
+class Exported:
+    round: str
+    screens: int
+    config: Path
+    tasks: Path
+
+
+class _Annotation(Record):
+    model_config = ConfigDict(extra="ignore")
+
+    result: list[Any]
+    was_cancelled: bool = False
+    lead_time: float | None = None
+
+
+class _Task(Record):
+    model_config = ConfigDict(extra="ignore")
+
+    data: dict[str, Any]
+    annotations: list[_Annotation]
+
+
+def export(study: Study, person: str, folder: Path) -> Exported:
+    """Write the config and the tasks of this person's first unfinished round."""
+    person = study.person(person)
+    advance(study)
+    lists = [each for each in study.work.progress() if each.person == person and each.state == "open"]
+    if not (unfinished := [each for each in lists if each.left]):
+        raise WorkbenchError(f"{person} has no open work. See what is left with: workbench status")
+    (worklist,) = worklists(study, unfinished[:1])
+    rubric, shown = worklist.round.rubric, shown_items(study, worklist)
+    tasks = [{"data": task_data(shown(each.item), each, rubric)} for each in worklist.in_order()]
+    name = f"{study.secret.pseudonym(person)}-{worklist.round.id}"
+    written = Exported(
+        worklist.round.id, len(tasks), folder / f"{name}-config.xml", folder / f"{name}-tasks.json"
+    )
+    write_whole(written.config, label_config(rubric).encode())
+    write_whole(written.tasks, json.dumps(tasks).encode())
+    return written
+
+
+def collect_export(study: Study, path: Path, person: str) -> int:
+    """Store a person's answers from a JSON export, all or none, and return how many were new."""
+    person = study.person(person)
+    study.collect()
+    with study.store.transaction():
+        answers = list(_new_answers(study, path, person))
+        for answer in answers:
+            record(study, answer)
+        if answers:
+            study.store.write("UPDATE people SET elsewhere = 1 WHERE name = ?", person)
+    advance(study)
+    return len(answers)
+
+
+def _new_answers(study: Study, path: Path, person: str) -> Iterator[Answered]:
+    rounds = {each.id: each for each in study.work.rounds()}
+    states = {each.round: each.state for each in study.work.progress() if each.person == person}
+    own = {task.assignment.opaque_id: task for name in states for task in study.work.tasks(name, person)}
+    for name, (where, annotation) in _annotations(path).items():
+        if name not in own:
+            raise WorkbenchError(f"{where}: this task is not one of {person}'s. Check --rater and --study.")
+        assignment = own[name].assignment
+        try:
+            rubric = rounds[assignment.round].rubric
+            response = decode(
+                annotation.result, rubric, assignment.questions, skipped=annotation.was_cancelled
+            )
+        except WorkbenchError as error:
+            raise WorkbenchError(f"{where}: {error} Mend it in Label Studio, and export again.") from None
+        if _is_known(own[name], response.model_dump()):
+            continue
+        if states[assignment.round] != "open":
+            raise WorkbenchError(
+                f"{where}: this answer is new, but {assignment.round} is closed to {person}."
+            )
+        yield Answered(
+            assignment=name, seconds=annotation.lead_time, at=datetime.now(UTC), **response.model_dump()
+        )
+
+
+def _is_known(task: Task, response: dict[str, Any]) -> bool:
+    return task.answer is not None and task.answer.model_dump(include=set(response)) == response
+
+
+def _annotations(path: Path) -> dict[str, tuple[str, _Annotation]]:
+    """By assignment, its one annotation and where that stands in the file."""
+    found: dict[str, tuple[str, _Annotation]] = {}
+    for each in json_objects(path):
+        if isinstance(each, Problem) or not isinstance(each[1], dict) or "annotations" not in each[1]:
+            raise WorkbenchError(
+                f"{path} is not a Label Studio export in the JSON format. Export that, not JSON-MIN."
+            )
+        where, task = each[0], _Task.parse(each[1], where=each[0])
+        name = str(task.data.get("assignment"))
+        # Label Studio keeps a skip beside the answer that followed it.
+        for annotation in [a for a in task.annotations if not a.was_cancelled] or task.annotations[-1:]:
+            if name in found:
+                raise WorkbenchError(
+                    f"{where}: this task has two answers. Give each person a project of their own, import "
+                    "the tasks once, and delete the extra annotation."
+                )
+            found[name] = where, annotation
+    return found

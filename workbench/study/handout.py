@@ -1,0 +1,80 @@
+"""What each person may do now, and moving them on when they have done it."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+from workbench.records.rounds import Purpose
+from workbench.study.blinding_check import ask_for_guesses, due_to_guess
+from workbench.study.collection import collect
+from workbench.study.qualification import qualify
+from workbench.study.study import Study
+from workbench.study.work import Progress
+from workbench.wire.roster import Roster, Seat, Worklist, write_roster
+
+
+def advance(study: Study) -> None:
+    """Collect, and hand out whatever that has made due. Calling it again changes nothing."""
+    collect(study)
+    progress = study.work.progress()
+    guessers = due_to_guess(study, progress)
+    # These lead on to something that could change the answers, so they close as soon as they are finished.
+    leading_on = [
+        each
+        for each in progress
+        if each.purpose in ("practice", "feedback") or (each.purpose == "rating" and each.person in guessers)
+    ]
+    close(study, [each for each in leading_on if each.state == "open" and not each.left])
+    with study.store.transaction():
+        qualify(study, study.work.progress())
+        ask_for_guesses(study, study.work.progress())
+    publish(study)
+
+
+def close(study: Study, lists: Sequence[Progress]) -> None:
+    """Refuse further answers to these lists, then collect the last ones that were accepted."""
+    study.work.set_state(lists, "closed")
+    publish(study)
+    collect(study)
+
+
+def publish(study: Study) -> None:
+    """Tell the server who may answer what."""
+    # Inside a transaction, so that a slower command cannot write an older roster over this one.
+    with study.store.transaction():
+        progress, lists = study.work.progress(), open_worklists(study)
+        waiting = _more_to_come(study, progress)
+        seats = (
+            Seat.of(
+                study.secret.key,
+                person,
+                generation,
+                [each for each in lists if each.person == person],
+                waiting=person in waiting,
+            )
+            for person, generation in study.generations().items()
+        )
+        protocol = study.protocol
+        write_roster(study.home, Roster(title=protocol.title, contact=protocol.contact, seats=tuple(seats)))
+
+
+def open_worklists(study: Study) -> list[Worklist]:
+    """In the order in which people are to work through them."""
+    lists = [each for each in study.work.progress() if each.state == "open"]
+    return worklists(study, sorted(lists, key=lambda each: get_args(Purpose).index(each.purpose)))
+
+
+def worklists(study: Study, lists: Sequence[Progress]) -> list[Worklist]:
+    rounds = {each.id: each for each in study.work.rounds()}
+    return [
+        Worklist(rounds[each.round], each.person, study.work.assignments(each), open=each.state == "open")
+        for each in lists
+    ]
+
+
+def _more_to_come(study: Study, progress: Sequence[Progress]) -> set[str]:
+    """Who should wait after their last screen, rather than be told that they are done."""
+    raters = study.protocol.people.raters if study.protocol.quality.guesses else ()
+    rating = {each.person for each in progress if each.purpose == "rating" and each.state == "open"}
+    asked = {each.person for each in progress if each.purpose == "blinding-check"}
+    held = {each.person for each in progress if each.state == "held"}
+    return held | due_to_guess(study, progress) | (rating.intersection(raters) - asked)

@@ -1,0 +1,79 @@
+"""Items whose answers are agreed, for practice and as checks."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from workbench.records.base import Record
+from workbench.records.errors import WorkbenchError, suggest
+from workbench.records.pull_request import Entry
+from workbench.records.rubric import Question
+from workbench.sources import Problem
+from workbench.sources.entries import parse_entry
+from workbench.sources.json_files import json_objects
+from workbench.study.lock import shipped_key
+from workbench.study.study import Study
+
+
+class Keyed(Record):
+    item: str
+    answers: dict[str, str] = Field(min_length=1)
+    explanations: dict[str, str] = Field(default_factory=dict)
+    labelled_by: str = "people"
+    use: Literal["practice", "check"] = "practice"
+    """A check item is never used in practice, where its answers would be shown."""
+
+
+def read_key(study: Study) -> list[tuple[Keyed, Entry]]:
+    """The protocol's key. A line holds a whole pull request, or names one of the pool as its `item`."""
+    quality = study.protocol.quality
+    if quality.key is None:
+        return []
+    path = shipped_key(quality.key) if shipped_key(quality.key).is_file() else study.folder / quality.key
+    lines = {keyed.item: (keyed, entry) for keyed, entry in _lines(study, path)}
+    if len(lines) < quality.practice + quality.checks:
+        raise WorkbenchError(
+            f"{path} has {len(lines)} items, and the protocol needs {quality.practice} for practice and "
+            f"{quality.checks} as checks. Add items, or lower those numbers."
+        )
+    checks = study.secret.shuffler("checks").sample(sorted(lines), quality.checks)
+    return [(keyed.but(use="check") if keyed.item in checks else keyed, e) for keyed, e in lines.values()]
+
+
+def stored_key(study: Study) -> list[Keyed]:
+    """The key as the freeze locked it."""
+    return [
+        Keyed.model_validate_json(row) for row in study.store.column("SELECT keyed FROM keyed ORDER BY rowid")
+    ]
+
+
+def _lines(study: Study, path: Path) -> list[tuple[Keyed, Entry]]:
+    lines = []
+    for found in json_objects(path):
+        if isinstance(found, Problem):
+            raise WorkbenchError(str(found))
+        where, line = found
+        try:
+            lines.append(_keyed(study, line))
+        except WorkbenchError as error:
+            raise WorkbenchError(f"{where}: {str(error).lstrip(',: ')}") from None
+    return lines
+
+
+def _keyed(study: Study, line: Any) -> tuple[Keyed, Entry]:
+    if not isinstance(line, dict):
+        raise WorkbenchError('a line of a key is an object with "answers".')
+    entry = study.pool.entry(str(line["item"])) if "item" in line else parse_entry(line)
+    fields = {name: line[name] for name in ("answers", "explanations", "labelled_by") if name in line}
+    keyed = Keyed.parse(fields | {"item": entry.id}, where="")
+    answers = {name: _label(study.rubric.question(name), label) for name, label in keyed.answers.items()}
+    return keyed.but(answers=answers), entry
+
+
+def _label(question: Question, spelling: str) -> str:
+    if (label := question.label_for(spelling)) is None:
+        raise WorkbenchError(
+            f'"{spelling}" is not a label of {question.id}. {suggest(spelling, question.labels)}'
+        )
+    return label

@@ -1,0 +1,41 @@
+"""The passages that stand beside an item: votes to adjudicate, and explanations after practice."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from workbench.records.item import Panel
+from workbench.records.rubric import Rubric
+from workbench.study.keys import Keyed
+from workbench.study.resolution import Vote
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+
+
+def votes_passage(votes: Sequence[Vote], questions: Sequence[str], rubric: Rubric) -> Panel:
+    """The votes in the order given, under numbers that mean nothing beyond this screen."""
+    names = [f"Vote {number}" for number in range(1, len(votes) + 1)]
+    lines = [f"| Question | {' | '.join(names)} |", "|---" * (len(votes) + 1) + "|"]
+    for question in questions:
+        labels = " | ".join(f"**{_literal(vote.labels[question])}**" for vote in votes)
+        lines.append(f"| {_literal(rubric.question(question).prompt)} | {labels} |")
+    for name, vote in zip(names, votes, strict=True):
+        if vote.evidence:
+            sides = ", who saw A and B the other way round" if vote.swapped else ""
+            lines.append(f"\n*Evidence for {name.lower()}{sides}:* {_literal(vote.evidence)}")
+    return Panel(name="The raters' votes", content="\n".join(lines), audience="raters")
+
+
+def explanation_passage(keyed: Keyed, given: Mapping[str, str], rubric: Rubric) -> Panel:
+    lines = ["| | Question | You | The key | Why |", "|---|---|---|---|---|"]
+    for question, right in keyed.answers.items():
+        label = given.get(question, "(skipped)")
+        cells = (rubric.question(question).prompt, label, right, keyed.explanations.get(question, ""))
+        lines.append(f"| {'✓' if label == right else '✗'} | {' | '.join(map(_literal, cells))} |")
+    if keyed.labelled_by == "model":
+        lines.append("\n*This key is model-labelled.*")
+    return Panel(name="Your answers and the key", content="\n".join(lines), audience="raters")
+
+
+def _literal(text: str) -> str:
+    """Markdown that shows exactly this text, on one line."""
+    return _PUNCTUATION.sub(r"\\\g<0>", " ".join(text.split()))

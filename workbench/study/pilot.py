@@ -1,0 +1,121 @@
+"""A trial round before the freeze, on items that can then never be sampled."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from workbench.calibration.agreement import Agreement, agreement_of
+from workbench.records.errors import WorkbenchError
+from workbench.records.rounds import Round
+from workbench.study.closing import finish
+from workbench.study.drawing import check_people, draw_pilot
+from workbench.study.handout import publish
+from workbench.study.rating import rating_screens
+from workbench.study.resolution import Vote, votes_by_item
+from workbench.study.study import Study
+from workbench.study.views import keep_views
+
+
+@dataclass(frozen=True)
+class Pilot:
+    """What a finished pilot showed."""
+
+    round: Round
+    votes: dict[str, list[Vote]]
+
+    def labels(self) -> pd.DataFrame:
+        rows = [
+            (item, question, vote.person, label)
+            for item, votes in self.votes.items()
+            for vote in votes
+            for question, label in vote.labels.items()
+        ]
+        return pd.DataFrame(rows, columns=["item", "question", "rater", "label"])
+
+    def agreement(self) -> Agreement:
+        return agreement_of(self.labels(), rubric=self.round.rubric)
+
+    def confusions(self) -> list[tuple[tuple[str, str, str], int]]:
+        """(question, label, label) with how often two raters split that way, commonest first."""
+        return Counter(
+            (question, min(pair), max(pair))
+            for votes in self.votes.values()
+            for question in self.round.rubric.question_ids
+            for pair in combinations([vote.labels[question] for vote in votes], 2)
+            if pair[0] != pair[1]
+        ).most_common()
+
+    def disputes(self) -> dict[str, list[str]]:
+        """By item, the questions on which its raters differed."""
+        split = {
+            item: [q for q, labels in self._given(item).items() if len(labels) > 1] for item in self.votes
+        }
+        return {item: questions for item, questions in sorted(split.items()) if questions}
+
+    def write_key(self, path: Path, labelled_by: str) -> int:
+        """Write the answers on which all agreed, with their evidence as a first explanation to edit."""
+        lines = []
+        for item, votes in sorted(self.votes.items()):
+            answers = {q: labels.pop() for q, labels in self._given(item).items() if len(labels) == 1}
+            evidence = " ".join(dict.fromkeys(vote.evidence for vote in votes if vote.evidence))
+            if answers and len(votes) > 1:
+                why = dict.fromkeys(answers, evidence)
+                lines.append(
+                    {"item": item, "answers": answers, "explanations": why, "labelled_by": labelled_by}
+                )
+        # Never over a key that someone has edited.
+        with path.open("x", encoding="utf-8") as file:
+            file.writelines(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+        return len(lines)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "round": self.round.id,
+            **self.agreement().to_dict(),
+            "confused": [{"question": q, "labels": [a, b], "count": n} for (q, a, b), n in self.confusions()],
+            "disputed": [
+                {"item": item, "questions": questions, "votes": [vote._asdict() for vote in self.votes[item]]}
+                for item, questions in self.disputes().items()
+            ],
+        }
+
+    def _given(self, item: str) -> dict[str, set[str]]:
+        return {q: {vote.labels[q] for vote in self.votes[item]} for q in self.round.rubric.question_ids}
+
+
+def start_pilot(study: Study, size: int, *, force: bool) -> Round:
+    if study.lock:
+        raise WorkbenchError("a pilot comes before the freeze, and this study is frozen.")
+    check_people(study)
+    draw_pilot(study, size)
+    finish(study, ["pilot"], force=force)
+    with study.store.transaction():
+        items = draw_pilot(study, size)
+        keep_views(study, [study.pool.entry(item) for item in items])
+        made = study.work.new_round("pilot", study.rubric)
+        study.work.assign(made.id, rating_screens(study, items, name=made.id))
+    publish(study)
+    return made
+
+
+def finish_pilot(study: Study, *, force: bool) -> Pilot:
+    """Close the latest pilot, so that seeing its results cannot change them."""
+    finish(study, ["pilot"], force=force)
+    if (pilot := latest_pilot(study)) is None:
+        raise WorkbenchError("there is no pilot yet. Start one with: workbench pilot 10")
+    return pilot
+
+
+def latest_pilot(study: Study) -> Pilot | None:
+    """The last one that is closed."""
+    closed = [each for each in study.work.rounds("pilot") if not each.open]
+    return (
+        Pilot(closed[-1], votes_by_item(study.work.tasks(closed[-1].id), closed[-1].rubric))
+        if closed
+        else None
+    )

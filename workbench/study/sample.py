@@ -1,0 +1,33 @@
+"""Which entries are rated."""
+
+from collections.abc import Collection
+from typing import Literal
+
+from workbench.records.base import Record
+from workbench.study.lock import text_hash
+from workbench.study.store import Store
+
+
+class Drawn(Record):
+    """One item's place in the sample."""
+
+    item: str
+    stratum: str
+    cluster: str | None
+    weight: float
+    split: Literal["development", "holdout"]
+
+
+def read_sample(store: Store) -> list[Drawn]:
+    return [Drawn.model_validate_json(row) for row in store.column("SELECT drawn FROM sample ORDER BY item")]
+
+
+def write_sample(store: Store, sample: Collection[Drawn]) -> None:
+    store.write("DELETE FROM sample")
+    store.write_each("INSERT INTO sample VALUES (?, ?)", ((d.item, d.model_dump_json()) for d in sample))
+
+
+def sample_hash(store: Store) -> str:
+    """A hash of which items were drawn, how, and what raters see of each."""
+    rows = store.rows("SELECT drawn, items.item FROM sample JOIN items ON id = sample.item ORDER BY id")
+    return text_hash(drawn + item for drawn, item in rows)

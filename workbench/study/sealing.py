@@ -1,0 +1,133 @@
+"""From a study to a reference set."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pandas as pd
+
+from workbench.records.errors import WorkbenchError
+from workbench.reference.folder import write_reference
+from workbench.reference.manifest import Manifest, Preregistration, RoundSummary
+from workbench.reference.reference_set import FINAL_COLUMNS, LABEL_COLUMNS, ReferenceSet
+from workbench.study.closing import finish
+from workbench.study.keys import stored_key
+from workbench.study.pseudonyms import name_hider, public_amendments, public_protocol
+from workbench.study.resolution import Resolution, resolve
+from workbench.study.sample import Drawn, read_sample, sample_hash
+from workbench.study.study import Study
+
+
+def seal(study: Study, out: Path, *, items: bool, force: bool) -> ReferenceSet:
+    if sample_hash(study.store) != study.require_frozen().sample_hash:
+        raise WorkbenchError(
+            f"{study.store.path}: the sample is not the one that was frozen. Restore a copy."
+        )
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise WorkbenchError(
+            f"{out} already exists. A sealed set is never overwritten, so choose another name."
+        )
+    study.collect()
+    # Closing is final, so look first. Look again afterwards, since an answer can change until then.
+    _refuse_disputes(study)
+    finish(study, ("practice", "feedback", "rating", "blinding-check", "adjudication"), force=force)
+    _refuse_disputes(study)
+    reference = snapshot(study)
+    if reference.final.empty:
+        raise WorkbenchError("no item has a final label, so there is nothing to seal.")
+    return write_reference(reference, out, items=items)
+
+
+def snapshot(study: Study) -> ReferenceSet:
+    """The reference set as it would be now."""
+    with study.store.transaction():
+        sample, resolution = read_sample(study.store), resolve(study)
+        items = {drawn.item: study.kept_item(drawn.item) for drawn in sample}
+        views = [
+            [p.content for p in item.panels if not isinstance(p.content, str)] for item in items.values()
+        ]
+        labels = pd.DataFrame(_label_rows(study), columns=LABEL_COLUMNS)
+        design = pd.DataFrame([drawn.model_dump() for drawn in sample])
+        facts = study.facts().drop(columns=design.columns.drop("item"), errors="ignore")
+        return ReferenceSet(
+            manifest=_manifest(study, sample, resolution).but(
+                edited_views=len(items.keys() & study.store.column("SELECT item FROM corrections")),
+                truncated_views=sum(any(view.omitted for view in own) for own in views),
+            ),
+            facts=design.astype({"cluster": "str"}).merge(facts, on="item", how="left"),
+            labels=labels.astype(dict.fromkeys(LABEL_COLUMNS, "str") | {"seconds": float, "position": float}),
+            final=pd.DataFrame(resolution.final, columns=FINAL_COLUMNS, dtype="str"),
+            items=items,
+        )
+
+
+def _refuse_disputes(study: Study) -> None:
+    if disputes := resolve(study).disputes:
+        waiting = [each for each in study.work.progress("adjudication") if each.state == "open" and each.left]
+        fix = (
+            f"{waiting[0].person} has {waiting[0].left} left to adjudicate."
+            if waiting
+            else "Run: workbench adjudicate"
+        )
+        raise WorkbenchError(
+            f"{sum(map(len, disputes.values()))} questions on {len(disputes)} items are unresolved. {fix}"
+        )
+
+
+def _manifest(study: Study, sample: Sequence[Drawn], resolution: Resolution) -> Manifest:
+    lock, progress = study.require_frozen(), study.work.progress()
+    decided = Counter(final.item for final in resolution.final)
+    rounds = (
+        RoundSummary(
+            id=each.id,
+            purpose=each.purpose,
+            people=tuple(sorted(study.secret.pseudonym(p.person) for p in progress if p.round == each.id)),
+            items=len({task.assignment.item for task in study.work.tasks(each.id)}),
+        )
+        for each in study.work.rounds()
+    )
+    elsewhere = any(study.labelled_elsewhere(each.person) for each in progress)
+    return Manifest(
+        sealed_at=datetime.now(UTC).replace(microsecond=0),
+        protocol=public_protocol(study),
+        rubric=study.rubric,
+        preregistration=Preregistration(at=lock.frozen_at, lock_hash=lock.first_hash or study.lock_hash),
+        amendments=public_amendments(study),
+        exploratory=lock.exploratory,
+        rounds=tuple(rounds),
+        flow={
+            "in the pool": lock.pool,
+            "eligible": lock.eligible,
+            "sampled": len(sample),
+            "rated": len(resolution.votes),
+            "with every final label": sum(count == len(study.rubric.questions) for count in decided.values()),
+        },
+        labelled_by=study.protocol.people.labelled_by,
+        sampling="random",
+        blinding="blind",
+        independence="not enforced" if elsewhere else "enforced",
+    )
+
+
+def _label_rows(study: Study) -> Iterator[dict[str, object]]:
+    hide = name_hider(study)
+    for each in study.work.rounds():
+        for assignment, status, answer in study.work.tasks(each.id):
+            given = answer.labels if answer else {}
+            labels = each.rubric.reordered(given, assignment.order)
+            screen = assignment.model_dump(include={"item", "round", "role", "order", "position"}) | {
+                "rater": study.secret.pseudonym(assignment.person),
+                "purpose": each.purpose,
+                "status": status,
+                "evidence": (answer and hide("\n".join(filter(None, (answer.skip_reason, answer.evidence)))))
+                or None,
+                "seconds": answer and answer.seconds,
+            }
+            for question in assignment.questions:
+                yield screen | {"question": question, "label": labels.get(question)}
+    for keyed in stored_key(study):
+        purpose = "practice" if keyed.use == "practice" else "rating"
+        key = {"item": keyed.item, "rater": "key", "purpose": purpose, "role": "check", "status": "answered"}
+        for question, label in keyed.answers.items():
+            yield key | {"question": question, "label": label}

@@ -1,0 +1,101 @@
+"""The SQLite file that is the study's record."""
+
+import secrets
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from workbench.records.errors import WorkbenchError
+
+FORMAT = 1
+
+_WAIT_SECONDS = 120
+
+
+class Store:
+    """One connection. Writes are durable once their transaction ends."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        # Copying a folder can loosen its modes, and the file holds the study's secret.
+        path.parent.chmod(0o700)
+        if not path.exists():
+            path.touch(mode=0o600)
+        with self._explained():
+            self._db = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
+            self._db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")
+        if self.value("PRAGMA user_version") == 0:
+            self._create()
+        if (found := self.value("PRAGMA user_version")) > FORMAT:
+            raise WorkbenchError(
+                f"{path}: this study has format {found}, and this version reads up to format {FORMAT}. "
+                "Upgrade the workbench."
+            )
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, and one command at a time. An inner transaction joins the outer one."""
+        if self._db.in_transaction:
+            yield
+            return
+        with self._explained(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    def rows(self, sql: str, *values: object) -> Iterator[tuple[Any, ...]]:
+        with self._explained():
+            yield from self._db.execute(sql, values)
+
+    def column(self, sql: str, *values: object) -> list[Any]:
+        return [first for first, *_ in self.rows(sql, *values)]
+
+    def value(self, sql: str, *values: object) -> Any:
+        """The one value that a query gives, or None."""
+        return next(iter(self.column(sql, *values)), None)
+
+    def write(self, sql: str, *values: object) -> int:
+        """Run one statement, and return how many rows it changed."""
+        return self.write_each(sql, [values])
+
+    def write_each(self, sql: str, rows: Iterable[Sequence[object]]) -> int:
+        with self.transaction():
+            return self._db.executemany(sql, rows).rowcount
+
+    def setting(self, name: str) -> Any:
+        return self.value("SELECT value FROM settings WHERE name = ?", name)
+
+    def set(self, name: str, value: str | bytes | int) -> None:
+        self.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, value)
+
+    def _create(self) -> None:
+        with self.transaction():
+            if self.value("PRAGMA user_version") == 0:
+                for statement in Path(__file__).with_name("schema.sql").read_text("utf-8").split(";\n"):
+                    self._db.execute(statement)
+                self.set("secret", secrets.token_bytes(32))
+        # Readers then never wait for a long `add`, nor `serve` for them.
+        self.value("PRAGMA journal_mode = WAL")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            cause = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").partition("_")[0]
+            if cause not in _FIXES:
+                raise
+            raise WorkbenchError(f"{self.path}: {error}. {_FIXES[cause]}") from None
+
+
+_FIXES = {
+    "BUSY": "Another command is writing to this study. Run this one again when it has finished.",
+    "FULL": "Free some space, then run the command again. Nothing was lost.",
+    "IOERR": "Check that the disk has space, then run the command again. Nothing was lost.",
+    "CANTOPEN": "Check that the disk has space and that the folder is yours to write.",
+    "READONLY": "Check that the folder is yours to write.",
+    "CORRUPT": "Restore the study's folder from a copy.",
+    "NOTADB": "Restore the study's folder from a copy.",
+}

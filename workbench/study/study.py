@@ -1,0 +1,269 @@
+"""The public face of a study. Each step's work is in a module of its own, imported when the step is taken."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from workbench.records.errors import WorkbenchError, suggest
+from workbench.records.files import write_whole
+from workbench.records.item import Item
+from workbench.records.protocol import Protocol
+from workbench.records.rubric import Rubric
+from workbench.study.lock import LOCK_FILE, PROTOCOL_FILE, Change, Design, Lock, refuse_changes, text_hash
+from workbench.study.pool import Added, Pool, fact_text
+from workbench.study.secret import Secret
+from workbench.study.store import Store
+from workbench.study.work import Work
+from workbench.wire.hosting import Hosting, base_url
+from workbench.wire.links import link_path
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from workbench.blinding.audit import Audit
+    from workbench.records.pull_request import Entry
+    from workbench.records.rounds import Round
+    from workbench.reference.reference_set import ReferenceSet
+    from workbench.sources import Problem, SourceOptions
+    from workbench.study.adjudication import Disputes
+    from workbench.study.exchange import Exported
+    from workbench.study.pilot import Pilot
+    from workbench.study.serving import Serving
+    from workbench.study.status import StudyStatus
+
+PRIVATE_FOLDER = ".workbench"
+PREREGISTRATION_FILE = "preregistration.md"
+
+
+class Study:
+    """One labelling effort. Use `Study.create` or `Study.open`, and open it again after editing its files."""
+
+    def __init__(self, folder: Path) -> None:
+        if not (folder / PROTOCOL_FILE).is_file():
+            raise WorkbenchError(
+                f"{folder.resolve()} is not a study: it has no {PROTOCOL_FILE}. Name one with --study DIR, "
+                "or make one with: workbench init DIR"
+            )
+        self.folder = folder.resolve()
+        self.design = Design.read(folder)
+        self.home = self.folder / PRIVATE_FOLDER / "server"
+        self.store = Store(self.folder / PRIVATE_FOLDER / "study.sqlite")
+        self.pool = Pool(self.store)
+        self.secret = Secret(self.store.setting("secret"))
+        self.work = Work(self.store, self.secret)
+
+    @classmethod
+    def create(cls, folder: str | Path, *, rubric: str = "v-model") -> Self:
+        from workbench.study.scaffold import scaffold
+
+        scaffold(Path(folder), rubric)
+        return cls.open(folder)
+
+    @classmethod
+    def open(cls, folder: str | Path = ".", *, amending: bool = False) -> Self:
+        """Refuses a protocol that has changed since the freeze, unless the caller is about to amend it."""
+        study = cls(Path(folder))
+        if lock := study.lock:
+            refuse_changes([] if amending else lock.design.changes_to(study.design))
+            study.design = lock.design
+            study.write_lock_files()
+        elif (study.folder / LOCK_FILE).exists():
+            raise WorkbenchError(
+                f"{folder} has a {LOCK_FILE}, but not the records that it locks. Those are in "
+                f"{PRIVATE_FOLDER}/, which git ignores. Copy that here or, to begin anew, delete {LOCK_FILE}."
+            )
+        return study
+
+    # The design
+
+    @property
+    def protocol(self) -> Protocol:
+        return self.design.protocol
+
+    @property
+    def rubric(self) -> Rubric:
+        return self.design.rubric
+
+    @property
+    def lock(self) -> Lock | None:
+        text = self.store.setting("lock")
+        return Lock.model_validate_json(text) if text else None
+
+    @property
+    def lock_hash(self) -> str:
+        return text_hash([self.store.setting("lock")])
+
+    def require_frozen(self) -> Lock:
+        if (lock := self.lock) is None:
+            raise WorkbenchError("this study is not frozen yet. Run: workbench freeze")
+        return lock
+
+    def reload(self) -> None:
+        """Take up what another command has frozen or amended."""
+        if lock := self.lock:
+            self.design = lock.design
+
+    def write_lock_files(self) -> None:
+        """The store holds the lock. These files are its copies, written again if they are lost or stale."""
+        text, path = self.store.setting("lock").encode(), self.folder / LOCK_FILE
+        if not path.exists() or path.read_bytes().replace(b"\r\n", b"\n") != text:
+            from workbench.study.preregistration import preregistration
+
+            write_whole(self.folder / PREREGISTRATION_FILE, preregistration(self).encode())
+            write_whole(path, text)
+
+    def add(self, *sources: str | Path, options: SourceOptions | None = None) -> Added:
+        """Read pull requests into the pool. A bad one is reported, and does not stop the rest."""
+        from workbench.sources import read_source
+
+        return self.add_entries(each for source in sources for each in read_source(str(source), options))
+
+    def add_entries(self, entries: Iterable[Entry | Problem]) -> Added:
+        return self.pool.add(entries)
+
+    def facts(self) -> pd.DataFrame:
+        """The pool's hidden facts as text, a row an item."""
+        import pandas as pd
+
+        rows = [
+            {k: fact_text(v) for k, v in own.items()} | {"item": item}
+            for item, own in self.pool.facts().items()
+        ]
+        frame = pd.DataFrame(rows, dtype="str") if rows else pd.DataFrame({"item": []}, dtype="str")
+        return frame[["item", *frame.columns.drop("item")]]
+
+    def items(self) -> list[Item]:
+        """The whole pool, blinded."""
+        from workbench.study.views import blind_items
+
+        return list(blind_items(self, self.pool.ids()))
+
+    def kept_item(self, name: str) -> Item:
+        """An item as it was handed out."""
+        return Item.model_validate_json(self.store.value("SELECT item FROM items WHERE id = ?", name))
+
+    def audit(self) -> Audit:
+        """What still gives away outcome or author."""
+        from workbench.blinding.audit import audit
+        from workbench.study.views import blinder
+
+        return audit(list(self.pool.entries()), self.items(), blinder(self), self.protocol.seed)
+
+    def correct(self, item: str, replacements: Sequence[tuple[str, str]], *, reset: bool = False) -> Item:
+        """Replace text in one item's blind view. `reset` first drops its earlier corrections."""
+        from workbench.study.views import correct
+
+        return correct(self, item, replacements, reset=reset)
+
+    def start_pilot(self, size: int, *, force: bool = False) -> Round:
+        from workbench.study.pilot import start_pilot
+
+        return start_pilot(self, size, force=force)
+
+    def finish_pilot(self, *, force: bool = False) -> Pilot:
+        from workbench.study.pilot import finish_pilot
+
+        return finish_pilot(self, force=force)
+
+    def pilot_labels(self) -> pd.DataFrame | None:
+        """The labels of the latest finished pilot, in long form."""
+        from workbench.study.pilot import latest_pilot
+
+        pilot = latest_pilot(self)
+        return pilot.labels() if pilot and pilot.votes else None
+
+    def freeze(self, *, amend: str | None = None) -> list[Change]:
+        """Draw the sample and lock the design. With `amend`, record why it has changed, and return how."""
+        from workbench.study.freezing import freeze
+
+        return freeze(self, amend)
+
+    # Labelling
+
+    def generations(self) -> dict[str, int]:
+        """Everyone who has a link, and how often theirs was revoked."""
+        people = self.protocol.people
+        known = dict(self.store.rows("SELECT name, generation FROM people"))
+        return {name: known.get(name, 0) for name in (*people.raters, *people.deciders)}
+
+    def person(self, spelling: str) -> str:
+        """The name, as the protocol spells it, of someone who is or was in the study."""
+        names = [*self.generations(), *self.store.column("SELECT name FROM people")]
+        for name in names:
+            if name.casefold() == spelling.strip().casefold():
+                return str(name)
+        raise WorkbenchError(f'"{spelling}" is not in this study. {suggest(spelling, names)}')
+
+    def labelled_elsewhere(self, person: str) -> bool:
+        return bool(self.store.value("SELECT elsewhere FROM people WHERE name = ?", person))
+
+    def links(self) -> dict[str, str]:
+        if (url := base_url(self.home)) is None:
+            raise WorkbenchError("links exist once the study has been served. Run: workbench serve")
+        return {name: url + link_path(self.secret.key, name, n) for name, n in self.generations().items()}
+
+    def revoke(self, person: str) -> None:
+        """End this person's link and their sign-in. `links` then has a new one for them."""
+        from workbench.study.handout import publish
+
+        self.store.write(
+            """INSERT INTO people (name, generation) VALUES (?, 1)
+               ON CONFLICT (name) DO UPDATE SET generation = generation + 1""",
+            self.person(person),
+        )
+        publish(self)
+
+    def serve(self, hosting: Hosting | None = None) -> AbstractContextManager[Serving]:
+        """Run Label Studio for the length of a `with` block."""
+        from workbench.study.serving import serve
+
+        return serve(self, hosting)
+
+    def status(self) -> StudyStatus:
+        from workbench.study.status import status
+
+        return status(self)
+
+    def collect(self) -> int:
+        """Store the answers that have arrived, and return how many were new. It needs no server."""
+        from workbench.study.collection import collect
+
+        return collect(self)
+
+    def export(self, person: str, folder: str | Path) -> Exported:
+        """Write a person's work as files for another Label Studio."""
+        from workbench.study.exchange import export
+
+        return export(self, person, Path(folder))
+
+    def collect_export(self, path: str | Path, person: str) -> int:
+        from workbench.study.exchange import collect_export
+
+        return collect_export(self, Path(path), person)
+
+    def adjudicate(self, *, force: bool = False) -> Disputes:
+        """Close rating, and hand out the questions that it left open."""
+        from workbench.study.adjudication import adjudicate
+
+        return adjudicate(self, force=force)
+
+    def snapshot(self) -> ReferenceSet:
+        """The reference set as it stands, unsealed. Not while rating is open, so that nobody steers by it."""
+        from workbench.study.sealing import snapshot
+
+        self.require_frozen()
+        self.collect()
+        if any(each.open for each in self.work.rounds("rating")):
+            raise WorkbenchError(
+                "results stay hidden while rating is open. See progress with `workbench status`, "
+                "or close rating with `workbench adjudicate`."
+            )
+        return snapshot(self)
+
+    def seal(self, out: str | Path, *, items: bool = True, force: bool = False) -> ReferenceSet:
+        from workbench.study.sealing import seal
+
+        return seal(self, Path(out), items=items, force=force)

@@ -1,0 +1,103 @@
+"""The blind views of a study's entries, with the researcher's corrections."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from joblib import Parallel, delayed
+
+from workbench.blinding import Blinder
+from workbench.records.errors import WorkbenchError
+from workbench.records.item import Item
+from workbench.records.pull_request import Entry
+from workbench.study.study import Study
+
+T = TypeVar("T")
+
+Correction = tuple[str, str]
+
+_CHUNK = 50
+_WORTH_MORE_PROCESSES = 400
+_TEXT_FIELDS = {"title", "body", "patch", "path", "previous_path", "related_tests", "content"}
+
+
+def blinder(study: Study) -> Blinder:
+    return Blinder(study.protocol.blinding, study.folder)
+
+
+def blind_items(study: Study, ids: Sequence[str]) -> Iterator[Item]:
+    return over_blind_items(study, ids, lambda item: item)
+
+
+def over_blind_items(study: Study, ids: Sequence[str], function: Callable[[Item], T]) -> Iterator[T]:
+    """Apply a function to each entry's blind item, in order, and on every core when there are many."""
+    blinding, corrections = blinder(study), _corrections(study)
+
+    def apply(chunk: list[str]) -> list[T]:
+        entries = map(Entry.model_validate_json, chunk)
+        return [function(_corrected(blinding.item(entry), corrections[entry.id])) for entry in entries]
+
+    parallel = Parallel(n_jobs=-1 if len(ids) > _WORTH_MORE_PROCESSES else 1, return_as="generator")
+    for results in parallel(map(delayed(apply), study.pool.as_json(ids, _CHUNK))):
+        yield from results
+
+
+def keep_views(study: Study, entries: Sequence[Entry]) -> None:
+    """Store these entries' views as the ones to hand out, unless one still gives something away."""
+    blinding, corrections = blinder(study), _corrections(study)
+    items = [_corrected(blinding.item(entry), corrections[entry.id]) for entry in entries]
+    leaks = [
+        f'  {entry.id}, {suspect.place}: "{suspect.passage}"'
+        for entry, item in zip(entries, items, strict=True)
+        for suspect in blinding.suspects(entry, item)
+        if suspect.certain
+    ]
+    if leaks:
+        raise WorkbenchError(
+            "\n".join(["a known identity or tell is still in these views:", *leaks[:20]])
+            + '\nRemove each with: workbench correct ITEM --remove "TEXT"'
+        )
+    rows = ((item.id, item.model_dump_json()) for item in items)
+    study.store.write_each("INSERT OR REPLACE INTO items VALUES (?, ?)", rows)
+
+
+def correct(study: Study, name: str, corrections: Sequence[Correction], *, reset: bool = False) -> Item:
+    """Replace text in one entry's view, and return the view."""
+    entry = study.pool.entry(name)
+    with study.store.transaction():
+        if study.lock and study.store.value("SELECT 1 FROM items WHERE id = ?", entry.id):
+            raise WorkbenchError(f"the view of {entry.id} was locked by the freeze, and cannot be corrected.")
+        if reset:
+            study.store.write("DELETE FROM corrections WHERE item = ?", entry.id)
+        (item,) = blind_items(study, [entry.id])
+        for old, new in corrections:
+            before, item = item, _corrected(item, [(old, new)])
+            if not old or item == before:
+                raise WorkbenchError(
+                    f'"{old}" is not in the blind view of {entry.id}. Copy the exact text from: '
+                    f"workbench preview {entry.id}"
+                )
+            study.store.write("INSERT INTO corrections VALUES (?, ?, ?)", entry.id, old, new)
+    return item
+
+
+def _corrections(study: Study) -> dict[str, list[Correction]]:
+    by_item = defaultdict(list)
+    for item, old, new in study.store.rows("SELECT item, old, new FROM corrections ORDER BY rowid"):
+        by_item[item].append((old, new))
+    return by_item
+
+
+def _corrected(item: Item, corrections: Sequence[Correction]) -> Item:
+    for old, new in corrections:
+        item = Item.model_validate(_replaced(item.model_dump(mode="json"), old, new))
+    return item
+
+
+def _replaced(value: Any, old: str, new: str, *, editable: bool = False) -> Any:
+    if isinstance(value, dict):
+        fields = _TEXT_FIELDS | ({"name"} if "conclusion" in value else set())
+        return {key: _replaced(inner, old, new, editable=key in fields) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_replaced(inner, old, new, editable=editable) for inner in value]
+    return value.replace(old, new) if editable and isinstance(value, str) else value

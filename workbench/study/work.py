@@ -1,0 +1,163 @@
+"""Rounds, assignments and answers in the store."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from workbench.records.item import Order, Panel
+from workbench.records.rounds import Answer, Assignment, Purpose, Role, Round
+from workbench.records.rubric import Rubric
+from workbench.study.secret import Secret
+from workbench.study.store import Store
+
+Status = Literal["answered", "skipped", "draft", "missing"]
+State = Literal["held", "open", "closed", "stopped"]
+"""Only an open list takes answers. One is held during practice, and stopped if its rater fails or leaves."""
+
+
+class Screen(NamedTuple):
+    """An assignment before it has a place and an id."""
+
+    item: str
+    questions: tuple[str, ...]
+    order: Order | None = None
+    role: Role = "primary"
+    passage: Panel | None = None
+    """Shown beside the item, such as the votes to adjudicate."""
+
+
+class Task(NamedTuple):
+    """An assignment, and what has become of it."""
+
+    assignment: Assignment
+    status: Status
+    answer: Answer | None
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far one person is through one round."""
+
+    round: str
+    purpose: Purpose
+    person: str
+    state: State
+    answered: int
+    skipped: int
+    draft: int
+    missing: int
+    seconds: float
+
+    @property
+    def left(self) -> int:
+        return self.draft + self.missing
+
+
+@dataclass(frozen=True)
+class Work:
+    store: Store
+    secret: Secret
+
+    def rounds(self, purpose: Purpose | None = None) -> list[Round]:
+        """In the order in which they were made."""
+        rows = self.store.rows(
+            """SELECT id, purpose, rubric,
+                      EXISTS (SELECT 1 FROM worklists WHERE round = id AND state IN ('held', 'open'))
+               FROM rounds WHERE NOT void AND purpose = coalesce(?, purpose) ORDER BY rowid""",
+            purpose,
+        )
+        return [
+            Round(id=name, purpose=kind, rubric=Rubric.model_validate_json(rubric), open=is_open)
+            for name, kind, rubric, is_open in rows
+        ]
+
+    def new_round(self, purpose: Purpose, rubric: Rubric) -> Round:
+        number = 1 + self.store.value("SELECT count(*) FROM rounds WHERE purpose = ?", purpose)
+        made = Round(id=f"{purpose}-{number}", purpose=purpose, rubric=rubric)
+        self.store.write("INSERT INTO rounds VALUES (?, ?, ?, 0)", made.id, purpose, rubric.model_dump_json())
+        return made
+
+    def assign(self, round_id: str, screens: Mapping[str, Sequence[Screen]], state: State = "open") -> None:
+        """Give each person their screens, in the order given."""
+        with self.store.transaction():
+            for person in (person for person in screens if screens[person]):
+                self.store.write("INSERT INTO worklists VALUES (?, ?, ?)", round_id, person, state)
+                self.store.write("INSERT OR IGNORE INTO people (name) VALUES (?)", person)
+                self.store.write_each(
+                    "INSERT INTO assignments VALUES (?, ?, ?, ?, ?, ?, 0)",
+                    (self._row(round_id, person, *placed) for placed in enumerate(screens[person], start=1)),
+                )
+
+    def set_state(self, lists: Sequence[Progress], state: State) -> None:
+        self.store.write_each(
+            "UPDATE worklists SET state = ? WHERE round = ? AND person = ?",
+            ((state, each.round, each.person) for each in lists),
+        )
+
+    def progress(self, purpose: Purpose | None = None) -> list[Progress]:
+        rows = self.store.rows(
+            """SELECT round, purpose, person, state, sum(status = 'answered'), sum(status = 'skipped'),
+                      sum(status = 'draft'), sum(status = 'missing'), total(seconds)
+               FROM work JOIN worklists USING (round, person) WHERE purpose = coalesce(?, purpose)
+               GROUP BY round, person ORDER BY worklists.rowid""",
+            purpose,
+        )
+        return [Progress(*row) for row in rows]
+
+    def tasks(self, round_id: str, person: str | None = None) -> list[Task]:
+        rows = self.store.rows(
+            """SELECT assignment, status, answer FROM work
+               WHERE round = ? AND person = coalesce(?, person) ORDER BY person, position""",
+            round_id,
+            person,
+        )
+        return [
+            Task(
+                Assignment.model_validate_json(assignment),
+                status,
+                answer and Answer.model_validate_json(answer),
+            )
+            for assignment, status, answer in rows
+        ]
+
+    def assignments(self, worklist: Progress) -> list[Assignment]:
+        sql = "SELECT assignment FROM assignments WHERE round = ? AND person = ? ORDER BY position"
+        return list(
+            map(Assignment.model_validate_json, self.store.column(sql, worklist.round, worklist.person))
+        )
+
+    def tasks_for(self, purpose: Purpose) -> list[Task]:
+        return [task for each in self.rounds(purpose) for task in self.tasks(each.id)]
+
+    def passages(self, round_id: str, person: str) -> dict[str, Panel]:
+        """By item, what stands beside it on this person's screens."""
+        rows = self.store.rows(
+            """SELECT json_extract(assignment, '$.item'), passage FROM assignments
+               WHERE round = ? AND person = ? AND passage IS NOT NULL""",
+            round_id,
+            person,
+        )
+        return {item: Panel.model_validate_json(passage) for item, passage in rows}
+
+    def next_revision(self, assignment: str) -> int:
+        return 1 + int(self.store.value("SELECT count(*) FROM answers WHERE assignment = ?", assignment))
+
+    def record(self, answer: Answer, status: Status) -> None:
+        self.store.write(
+            "INSERT INTO answers VALUES (?, ?, ?, ?, ?)",
+            *(answer.assignment, answer.revision, status, answer.seconds, answer.model_dump_json()),
+        )
+
+    def _row(self, round_id: str, person: str, position: int, screen: Screen) -> tuple[object, ...]:
+        assignment = Assignment(
+            opaque_id=self.secret.opaque_id(round_id, person, position),
+            round=round_id,
+            person=person,
+            item=screen.item,
+            position=position,
+            questions=screen.questions,
+            order=screen.order,
+            role=screen.role,
+        )
+        passage = screen.passage and screen.passage.model_dump_json()
+        return assignment.opaque_id, round_id, person, position, assignment.model_dump_json(), passage
