@@ -11,4 +11,6 @@ StudyFolder = Annotated[Path, Parameter(name="--study", help="The study's folder
 AsJson = Annotated[
     bool, Parameter(name="--json", help="Put one JSON document on stdout, and everything else on stderr.")
 ]
-Force = Annotated[bool, Parameter(help="Close the round although work is unfinished, and count that as missing.")]
+Force = Annotated[
+    bool, Parameter(help="Close the round although work is unfinished, and count that as missing.")
+]

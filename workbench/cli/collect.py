@@ -1,0 +1,39 @@
+"""`workbench collect`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from workbench.cli.options import HERE, AsJson, StudyFolder
+from workbench.cli.output import Output
+from workbench.cli.status import next_step
+from workbench.records.errors import WorkbenchError
+
+
+def collect(
+    *,
+    export: Annotated[Path | None, Parameter(name="--from")] = None,
+    rater: str | None = None,
+    folder: StudyFolder = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """Store the answers that have arrived. It needs no server.
+
+    Parameters
+    ----------
+    export
+        A JSON export from your own Label Studio, of the tasks that `workbench export` wrote.
+    rater
+        Whose answers that export holds.
+    """
+    from workbench import Study
+
+    if bool(export) != bool(rater):
+        raise WorkbenchError("--from FILE and --rater PERSON go together.")
+    study, output = Study.open(folder), Output(as_json)
+    new = study.collect_export(export, rater) if export and rater else study.collect()
+    output.say(f"Collected {new:,} new {'answer' if new == 1 else 'answers'}.", style="bold")
+    now = study.status()
+    output.document({"new": new, **now.to_dict()})
+    output.next_step(next_step(now, folder))

@@ -1,0 +1,53 @@
+"""`workbench freeze`"""
+
+from collections import Counter
+
+from workbench.cli.options import HERE, AsJson, StudyFolder
+from workbench.cli.output import Output, step
+
+
+def freeze(*, amend: str | None = None, folder: StudyFolder = HERE, as_json: AsJson = False) -> None:
+    """Draw the sample, and lock it with the protocol and the rubric.
+
+    Parameters
+    ----------
+    amend
+        Record a change to a frozen study, with this reason. Every report lists it.
+    """
+    from workbench import Study
+    from workbench.calibration.planning import Assumptions, chance_of_passing
+    from workbench.study.sample import read_sample
+
+    study, output = Study.open(folder, amending=True), Output(as_json)
+    was_frozen = study.lock is not None
+    changes = study.freeze(amend=amend)
+    lock, sample = study.require_frozen(), read_sample(study.store)
+    if changes:
+        output.say(f"Recorded amendment {len(lock.amendments)}:", style="bold")
+        output.say("\n".join(f"  {change}" for change in changes))
+    else:
+        done = "Already frozen, and nothing has changed" if was_frozen else "Frozen"
+        output.say(f"{done}: {len(sample):,} of the pool's {lock.pool:,} items.", style="bold")
+    if lock.exploratory:
+        output.say("This size was not declared in sample.sizes, so verdicts are exploratory.", style="yellow")
+    strata = dict(sorted(Counter(drawn.stratum for drawn in sample).items()))
+    output.say()
+    output.table(("stratum", "items"), strata.items())
+    chance = chance_of_passing(study.protocol, study.rubric, Assumptions(), len(sample))
+    output.say(f"\nA good instrument with good raters would pass about {chance:.0%} of the time: see `plan`.")
+    output.say(f"protocol.lock has the SHA-256 {study.lock_hash}")
+    output.say(
+        "Commit it and preregistration.md, or register them: only an outside timestamp shows their order."
+    )
+    output.document(
+        {
+            "lock_hash": study.lock_hash,
+            "pool": lock.pool,
+            "sampled": len(sample),
+            "strata": strata,
+            "chance_of_passing": chance,
+            "changes": [str(change) for change in changes],
+            "exploratory": lock.exploratory,
+        }
+    )
+    output.next_step(step("serve", folder))

@@ -1,0 +1,71 @@
+"""`workbench pilot`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.cli.options import HERE, AsJson, Force, StudyFolder
+from workbench.cli.output import Output, step
+from workbench.records.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    from workbench.study.pilot import Pilot
+
+_CONFUSIONS_SHOWN = 8
+
+
+def pilot(
+    size: int | None = None,
+    /,
+    *,
+    key: Path | None = None,
+    force: Force = False,
+    folder: StudyFolder = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """Try the rubric in a blind round before the freeze, or see how the last such round went.
+
+    Parameters
+    ----------
+    size
+        Start a pilot on this many items, which can then never be sampled. Leave it out to close the latest
+        pilot and see its results.
+    key
+        Also write the answers on which the raters agreed to this file, as a key for practice.
+    """
+    from workbench import Study
+
+    study, output = Study.open(folder), Output(as_json)
+    if size is not None:
+        if key:
+            raise WorkbenchError("--key comes from a finished pilot, so give it without a size.")
+        started = study.start_pilot(size, force=force)
+        output.say(f"{started.id} is open, on {size} items.", style="bold")
+        output.document({"round": started.id, "items": size})
+        output.next_step(f"{step('serve', folder)}, and when the raters are done: {step('pilot', folder)}")
+        return
+    finished = study.finish_pilot(force=force)
+    _show(finished, output)
+    if key:
+        count = finished.write_key(key, study.protocol.people.labelled_by)
+        output.say(
+            f"\nWrote {count} keyed items to {key}. Edit their explanations, then name it in [quality]."
+        )
+    output.document(finished.to_dict())
+    output.next_step(f"mend rubric.toml and pilot again, or: {step('freeze', folder)}")
+
+
+def _show(finished: "Pilot", output: Output) -> None:
+    disputes = finished.disputes()
+    output.say(
+        f"{finished.round.id}: raters differed on {len(disputes)} of {len(finished.votes)} items\n",
+        style="bold",
+    )
+    output.say(repr(finished.agreement()))
+    if confusions := finished.confusions()[:_CONFUSIONS_SHOWN]:
+        output.say()
+        output.table(("question", "confused", "times"), ((q, f"{a} / {b}", n) for (q, a, b), n in confusions))
+    for item, questions in disputes.items():
+        output.say(f"\n{item}", style="bold")
+        for vote in finished.votes[item]:
+            labels = ", ".join(f"{question} = {vote.labels[question]}" for question in questions)
+            output.say(f"  {vote.person}: {labels}" + (f'\n    "{vote.evidence}"' if vote.evidence else ""))

@@ -1,0 +1,53 @@
+"""`workbench preview`"""
+
+from pathlib import Path
+
+from workbench.cli.options import HERE, StudyFolder
+from workbench.cli.output import Output, progress, step
+from workbench.records.errors import WorkbenchError
+from workbench.records.files import whole_file, write_whole
+
+_SHOWN = 10
+
+
+def preview(
+    *items: str, out: Path | None = None, tasks: Path | None = None, folder: StudyFolder = HERE
+) -> None:
+    """Write the rater's screen as a page.
+
+    Parameters
+    ----------
+    items
+        The pull requests to show. The default is ten from across the pool.
+    out
+        The page to write. The default is preview.html in the study.
+    tasks
+        Write instead a JSON line for each item of the pool, with its id and exactly what Label Studio would
+        get. It is for your eyes only.
+    """
+    from workbench import Study
+    from workbench.study.preview import preview_page, task_lines
+
+    study, output = Study.open(folder), Output()
+    if not (pool := study.pool.ids()):
+        raise WorkbenchError("the pool is empty. Run: workbench add SOURCE")
+    if tasks:
+        with (
+            whole_file(tasks) as draft,
+            draft.open("w", encoding="utf-8") as file,
+            progress("Blinding") as report,
+        ):
+            for done, line in enumerate(task_lines(study), start=1):
+                file.write(line)
+                report(done, len(pool))
+        output.say(
+            f"Wrote {len(pool):,} tasks to {tasks}. It names each pull request, so keep it from raters."
+        )
+    if out or items or not tasks:
+        ids = [study.pool.entry(item).id for item in items] or pool[:: max(1, len(pool) // _SHOWN)][:_SHOWN]
+        out = out or folder / "preview.html"
+        write_whole(out, preview_page(study, ids).encode())
+        output.say(f"Wrote the screens of {len(ids)} of {len(pool):,} items: {out.resolve().as_uri()}")
+    output.next_step(
+        step("status", folder) if study.lock else f"{step('audit', folder)}, then pilot or freeze"
+    )

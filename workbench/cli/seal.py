@@ -1,0 +1,43 @@
+"""`workbench seal`"""
+
+from pathlib import Path
+
+from workbench.cli.options import HERE, AsJson, Force, StudyFolder
+from workbench.cli.output import Output, shell
+from workbench.cli.status import say_progress
+
+
+def seal(
+    out: Path,
+    /,
+    *,
+    no_items: bool = False,
+    force: Force = False,
+    folder: StudyFolder = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """Write the reference set, accounting for every rater and item.
+
+    Parameters
+    ----------
+    out
+        A new folder for it.
+    no_items
+        Leave out the pull requests' text, as for private code.
+    """
+    from workbench import Study
+
+    study, output = Study.open(folder), Output(as_json)
+    reference = study.seal(out, items=not no_items, force=force)
+    flow, decided = reference.manifest.flow, reference.final.decided_by.value_counts().to_dict()
+    output.say(
+        f"Sealed {out}: {len(reference.final):,} final labels on {flow['sampled']:,} items.", style="bold"
+    )
+    output.say("Items: " + ", ".join(f"{count:,} {stage}" for stage, count in flow.items()) + ".")
+    output.say("Final labels: " + ", ".join(f"{count:,} {how}" for how, count in decided.items()) + ".")
+    now = study.status()
+    say_progress(now, output)
+    output.document(
+        {"folder": str(out), "flow": flow, "decided_by": decided, "progress": now.to_dict()["progress"]}
+    )
+    output.next_step(f"commit it, then: workbench run INSTRUMENT {shell(out)} --runs 3 --out results.csv")

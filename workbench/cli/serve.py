@@ -1,0 +1,84 @@
+"""`workbench serve`"""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from workbench.cli.links import say_links
+from workbench.cli.options import HERE, AsJson, StudyFolder
+from workbench.cli.output import Output
+from workbench.cli.status import next_step
+
+if TYPE_CHECKING:
+    from workbench import Study
+    from workbench.study.serving import Serving
+
+
+def serve(
+    *,
+    port: int | None = None,
+    host: str = "127.0.0.1",
+    public_url: str | None = None,
+    database: Annotated[str | None, Parameter(env_var="WORKBENCH_DATABASE")] = None,
+    allow_insecure: bool = False,
+    folder: StudyFolder = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """Start Label Studio, hand out the work, print one link a person, and collect as labels arrive.
+
+    Parameters
+    ----------
+    port
+        The default is the one that this study had last time, or else a free one.
+    host
+        The address to listen on. Beyond loopback, it needs an https --public-url.
+    public_url
+        The address of a TLS proxy or a tunnel in front of the server. Links start with it.
+    database
+        A postgresql:// URL for Label Studio's own database, in place of SQLite.
+    allow_insecure
+        Let links and labels cross a network unencrypted.
+    """
+    from workbench import Study
+    from workbench.studio import Hosting
+
+    study, output = Study.open(folder), Output(as_json)
+    hosting = Hosting(host, port, public_url, database, allow_insecure)
+    output.say("Starting Label Studio...")
+    with until_interrupted(), study.serve(hosting) as serving:
+        say_links(study, output)
+        output.say(
+            "\nSend each person their own link, and keep this running. Ctrl-C stops it; links stay valid."
+        )
+        _watch(study, serving, output, folder)
+    output.say("\nStopped. Every answer is collected.")
+    output.next_step(next_step(study.status(), folder))
+
+
+@contextmanager
+def until_interrupted() -> Iterator[None]:
+    """Let Ctrl-C, or a polite kill, end the block in good order."""
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        yield
+
+
+def _watch(study: "Study", serving: "Serving", output: Output, folder: Path) -> None:
+    """Say when someone finishes a round, and what is next once all have."""
+    finished = {(each.round, each.person) for each in study.work.progress() if not each.left}
+
+    def announce() -> None:
+        status = study.status()
+        for each in status.progress:
+            if not each.left and (each.round, each.person) not in finished:
+                finished.add((each.round, each.person))
+                output.say(f"{each.person} has finished {each.round}.")
+                if status.stage in ("piloted", "rated", "complete"):
+                    output.next_step(next_step(status, folder))
+
+    serving.run(announce)
