@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
+
+.PHONY: install demo test lint soak test-model bench lab docs lock
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.lock
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
+	$(PIP) --constraints requirements.lock --editable '.[dev]'
+	touch $@
+
+demo: install
+	$(BIN)/workbench demo
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Load, kill -9 at a hundred moments, and long fuzzing.
+soak: install
+	$(BIN)/pytest -m soak
+
+bench: install
+	$(BIN)/python -m benchmarks
+
+lab: install
+	$(PIP) --constraints requirements.lock --editable '.[notebooks]'
+	$(BIN)/jupyter lab notebooks
+
+docs: install
+	$(BIN)/python -m workbench.cli.manual > docs/cli.md
+
+lock:
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		pyproject.toml --output-file requirements.lock
