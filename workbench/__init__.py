@@ -10,6 +10,7 @@ _PUBLIC = {
     "agreement": "workbench.calibration.agreement",
     "adopt": "workbench.reference.adoption",
     "run": "workbench.study.targets",
+    "gate": "workbench.calibration.gate",
 }
 
 __all__ = list(_PUBLIC)

@@ -63,7 +63,7 @@ def simulated_reference(
             "repository": [name.partition("#")[0] for name in ids],
             "merged": np.where(merged, "true", "false"),
             "author_kind": rng.choice(["agent", "human"], items),
-            "size": rng.choice(["small", "medium", "large"], items),
+            "size_band": rng.choice(["S", "M", "L"], items),
         }
     )
 

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -42,6 +43,15 @@ def attempt_number(attempts: Sequence[Attempt], results: str) -> int:
     """The number that results with this hash have, or would get."""
     hashes = [attempt.results for attempt in attempts]
     return [*hashes, results].index(results) + 1
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other gates out of the log, so that two at once cannot take the same number."""
+    from filelock import FileLock
+
+    with FileLock(folder / f".{LOG}.lock"):
+        yield
 
 
 def write_attempts(folder: Path, attempts: Sequence[Attempt]) -> None:

@@ -55,8 +55,14 @@ def about_raters(criterion: Criterion) -> bool:
     return criterion.metric.startswith("rater_")
 
 
+def metric_name(criterion: Criterion) -> str:
+    """The metric, with the label or rank that it is for."""
+    detail = criterion.label or criterion.k
+    return f"{criterion.metric} ({detail})" if detail else criterion.metric
+
+
 def confidence_per_look(protocol: Protocol) -> float:
-    """The intervals' confidence: a protocol that allows k sample sizes tests each at 1/k of the error rate."""
+    """A protocol that allows k sample sizes tests each at 1/k of the error rate."""
     looks = len({protocol.sample.size, *protocol.sample.sizes})
     return protocol.confidence if looks == 1 else 1 - (1 - protocol.confidence) / looks
 
@@ -124,9 +130,7 @@ class Judgement:
 
     @property
     def name(self) -> str:
-        """The metric, with the label or rank that it is for."""
-        detail = self.criterion.label or self.criterion.k
-        return f"{self.criterion.metric} ({detail})" if detail else self.criterion.metric
+        return metric_name(self.criterion)
 
     @property
     def needs(self) -> str:

@@ -1,9 +1,12 @@
 """What stands beside a verdict: flags to act on, and tables to read."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import pandas as pd
+
+from workbench.stats.estimate import Estimate
 
 Section = Literal["instrument", "raters", "blinding", "baseline"]
 
@@ -37,9 +40,24 @@ class Table:
         return rows
 
 
+Diagnosis = Flag | Table
+
+
+def tables(
+    name: str, section: Section, title: str, note: str, rows: Sequence[Mapping[str, object]]
+) -> Iterator[Table]:
+    """A table of these rows, if there are any."""
+    if rows:
+        yield Table(name, section, title, note, pd.DataFrame(rows))
+
+
+def columns_of(estimate: Estimate) -> dict[str, float]:
+    return {"value": estimate.value, "low": estimate.low, "high": estimate.high, "n": estimate.n}
+
+
 @dataclass(frozen=True)
 class Counts:
-    """What became of one question's answers. The first five sum to `items` times the runs."""
+    """What became of one question's answers. The first five sum to `items` times the runs and orders."""
 
     valid: int
     missing: int

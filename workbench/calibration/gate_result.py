@@ -9,7 +9,9 @@ from workbench.calibration import wording
 from workbench.calibration.attempts import Attempt
 from workbench.calibration.decision import Judgement, Verdict
 from workbench.calibration.evidence import Flag, QuestionEvidence, Table
+from workbench.calibration.scope import Part
 from workbench.reference.reference_set import ReferenceSet
+from workbench.tables import Echo
 
 if TYPE_CHECKING:
     import altair
@@ -31,8 +33,10 @@ class Instrument:
 
 @dataclass(frozen=True)
 class Hashes:
-    reference: str
-    protocol: str
+    """SHA-256. A set that is not sealed has none."""
+
+    reference: str | None
+    protocol: str | None
     results: str | None
 
 
@@ -47,7 +51,7 @@ class GateResult:
     judgements: tuple[Judgement, ...]
     flags: tuple[Flag, ...]
     reference: ReferenceSet
-    part: Literal["all", "holdout", "development"]
+    part: Part
     items: int
     """Sampled items in the part that was judged."""
     confidence: float
@@ -62,6 +66,10 @@ class GateResult:
     """The whole log."""
     regressions: tuple[str, ...] = ()
     """Each way in which the instrument is clearly worse than its baseline, as a sentence."""
+    withheld: str | None = None
+    """Why nothing could pass here, whatever its estimate."""
+    read: tuple[Echo, ...] = ()
+    """What was read of the results, and then of the baseline."""
 
     @property
     def passed(self) -> bool:
@@ -124,6 +132,7 @@ class GateResult:
             "confidence": self.confidence,
             "instrument": asdict(self.instrument) if self.instrument else None,
             "hashes": asdict(self.hashes),
+            "read": [echo.to_dict() for echo in self.read],
             "counts": {evidence.question: asdict(evidence.counts) for evidence in self.questions},
             "tables": {table.name: table.records() for table in self.tables},
         }

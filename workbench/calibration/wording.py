@@ -23,7 +23,7 @@ def status(result: GateResult) -> str:
     if result.mode == "monitor":
         return "REGRESSION" if result.verdict is Verdict.FAIL else "NO CLEAR REGRESSION"
     asked = len(result.reference.manifest.rubric.questions)
-    if result.passed and 0 < (tested := len(_questions_tested(result))) < asked:
+    if result.passed and (tested := len(_questions_tested(result))) < asked:
         return f"PASS on {tested} of {asked} questions"
     return result.verdict.upper()
 
@@ -46,13 +46,17 @@ def why(result: GateResult) -> str:
         found = " ".join(result.regressions) or "Nothing is clearly worse."
         return f"{found} Monitoring does not show that the instrument is calibrated."
     if result.passed:
-        return "Every criterion is met."
+        return "Every criterion is met." + " None tests the instrument's labels." * (
+            not _questions_tested(result)
+        )
     failed, unsettled = _with(result, Verdict.FAIL), _with(result, Verdict.INCONCLUSIVE)
     sentences = []
     if weak := _weak_reference(result):
         sentences.append(f"The reference is at fault: its raters do not agree enough ({_listed(weak)}).")
     if failed := [judged for judged in failed if not about_raters(judged.criterion)]:
         sentences.append(f"The instrument misses {_listed(failed)}.")
+    if result.withheld:
+        sentences.append(f"No pass is possible: {result.withheld}.")
     if not sentences and unsettled:
         first = _most_pressing(unsettled)
         alike = [judged for judged in unsettled if judged.reason == first.reason]
@@ -88,6 +92,8 @@ def caveats(result: GateResult) -> tuple[str, ...]:
         notes.append("The verdict speaks for the pool that was sampled, not for other repositories.")
     if result.instrument and (view := result.instrument.view):
         notes.append(f"The instrument saw the {view} view.")
+    if any(judged.criterion.on == "estimate" for judged in result.judgements):
+        notes.append("A criterion that is judged on its estimate has no error control.")
     return tuple(notes)
 
 
@@ -100,12 +106,14 @@ def next_step(result: GateResult) -> str:
         return "mend the rubric, pilot it, and label a new sample. No change to the instrument can help."
     if result.attempt is None:
         return "run an instrument over the set with `workbench run`, and gate its results."
+    if result.reference.manifest.exploratory:
+        return "confirm this on a new sample, whose sizes the protocol declares."
     left = result.reference.manifest.protocol.attempts - max(result.attempt, len(result.attempts))
     if result.passed:
         if result.recorded:
             return "release the instrument, and keep these results as the baseline for --monitor."
         return "log this attempt with `workbench gate` or record=True before you release."
-    if left <= 0 and not (result.verdict is Verdict.INCONCLUSIVE and _needs_more(result)):
+    if left <= 0:
         return "this set's attempts are used up. Label a new sample before gating again."
     if result.verdict is Verdict.FAIL:
         return f"improve the instrument on other PRs, then gate again (attempts left: {left})."

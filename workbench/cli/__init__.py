@@ -20,7 +20,7 @@ STAGES: dict[str, list[str]] = {
     "Try": [],
     "Design": ["init", "add", "preview", "audit", "correct", "pilot", "freeze"],
     "Label": ["serve", "links", "status", "collect", "export", "adjudicate", "seal", "adopt"],
-    "Calibrate": ["run"],
+    "Calibrate": ["run", "gate"],
     "Analyse": ["agree"],
 }
 

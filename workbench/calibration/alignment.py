@@ -1,0 +1,150 @@
+"""An instrument's results, set beside the reference. No answer is dropped: the lack of one gets a code."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from workbench.calibration.scope import Scope, label_codes
+from workbench.records.errors import WorkbenchError
+from workbench.records.rubric import Question
+from workbench.stats.design import Design
+from workbench.stats.runs import ABSTAINED, MISSING
+from workbench.stats.terms import Codes
+from workbench.tables import Results
+from workbench.tables.echo import listed
+
+INVALID, FAILED = -3, -4
+NO_LABEL = {MISSING: "missing", ABSTAINED: "abstained", INVALID: "invalid", FAILED: "failed"}
+
+_ABSTENTIONS = ("abstain", "abstained", "abstention")
+_OPTIONAL = ("judge", "order", "status", "fingerprint", "view")
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """One question's answers, on the items that have a reference label."""
+
+    question: Question
+    labelled: NDArray[np.bool_]
+    """Which of the scope's items those are."""
+    reference: Codes
+    given: Codes
+    """Items by runs by the orders in which a pair was shown. A label's position, or a key of NO_LABEL."""
+    design: Design
+
+    @cached_property
+    def calls(self) -> Codes:
+        """Items by every run in every order, with invalid and failed answers as missing."""
+        items, runs, orders = self.given.shape
+        return np.where(self.given < ABSTAINED, MISSING, self.given).reshape(items, runs * orders)
+
+    @cached_property
+    def runs(self) -> Codes:
+        """Items by runs. A run's answers in both orders count as one, so that a rerun must repeat both."""
+        joined = self.given @ len(self.question.labels) ** np.arange(self.given.shape[2])
+        return np.where((self.given >= 0).all(axis=2), joined, MISSING)
+
+    def code(self, label: str | None) -> int:
+        return list(self.question.labels).index(label or "")
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One instrument's results on the items of a scope."""
+
+    scope: Scope
+    rows: pd.DataFrame
+    """The results for those items, with each one's `row` in the scope and its run's `column`."""
+    runs: tuple[str, ...]
+    outside: int
+    """How many items of the results are not in the set."""
+
+    @cached_property
+    def given(self) -> dict[str, Codes]:
+        """By question, as in `Answers` but for every item."""
+        return {question.id: self._given(question) for question in self.scope.questions}
+
+    @cached_property
+    def answers(self) -> dict[str, Answers]:
+        scope, answers = self.scope, {}
+        for question in scope.questions:
+            final = scope.final[question.id]
+            labelled = final >= 0
+            given = self.given[question.id][labelled]
+            answers[question.id] = Answers(
+                question, labelled, final[labelled], given, scope.design.of(labelled)
+            )
+        return answers
+
+    @cached_property
+    def attempted(self) -> list[Answers]:
+        """For the questions on which the results have any row."""
+        asked = set(self.rows.question.unique())
+        return [answers for question, answers in self.answers.items() if question in asked]
+
+    def _given(self, question: Question) -> Codes:
+        rows = deciding(self.rows[self.rows.question == question.id])
+        codes = self._codes(question, rows)
+        seat, judges = pd.factorize(rows.judge, use_na_sentinel=False)
+        order, orders = pd.factorize(rows.order, sort=True, use_na_sentinel=False)
+        if len(orders) < 2 or not rows.duplicated(["row", "column", "judge"]).any():
+            # Each item was shown one way round, so the other way is not missing.
+            order, orders = np.zeros_like(order), [None]
+        votes = np.full((len(self.scope.items), len(self.runs), len(orders), len(judges) or 1), MISSING)
+        votes[rows.row, rows.column, order, seat] = codes
+        return _majority(votes)
+
+    def _codes(self, question: Question, rows: pd.DataFrame) -> Codes:
+        codes = label_codes(question, rows.label)
+        words, status = (rows[column].astype("str").str.casefold() for column in ("label", "status"))
+        # A rubric may offer "abstain" for instruments. It is an ordinary label only if the reference uses it.
+        declined = words.isin(_ABSTENTIONS) & ~((codes >= 0) & np.isin(codes, self.scope.final[question.id]))
+        causes = [
+            (declined | (status == "abstained"), ABSTAINED),
+            (codes >= 0, codes),
+            (words.notna() | (status == "bad-label"), INVALID),
+            (status.notna() & ~status.isin(["ok", "unanswered"]), FAILED),
+        ]
+        return np.select(*zip(*causes, strict=True), default=MISSING)
+
+
+def align(scope: Scope, results: Results) -> Trial:
+    """Match results, read with the set's rubric and facts, to a scope's items."""
+    frame = results.frame
+    frame = frame.assign(**{name: None for name in _OPTIONAL if name not in frame})
+    files = listed(results.echo.files)
+    ids, codes = frame["item"].cat.categories, frame["item"].cat.codes.to_numpy()
+    in_set, row = ids.isin(scope.reference.facts["item"]), scope.items.get_indexer(ids)[codes]
+    if not (row >= 0).any():
+        part = "" if scope.part == "all" else f"'s {scope.part} part"
+        example = scope.reference.facts["item"].iloc[0]
+        advice = f'The results have ids such as "{ids[0]}", and the set has "{example}".'
+        raise WorkbenchError(
+            f"{files}: no result is for a PR in the reference set{part}. "
+            f"{'Run the instrument over the whole set.' if in_set.any() else advice}"
+        )
+    for column in ("fingerprint", "view"):
+        if len(kinds := frame[column][in_set[codes]].dropna().unique()) > 1:
+            raise WorkbenchError(
+                f"{files}: these results have different {column}s ({listed(sorted(kinds), 3)}), so they are "
+                "not runs of one instrument and are never pooled. Gate each on its own, or run it again."
+            )
+    runs = frame.run[in_set[codes]].cat.remove_unused_categories().cat.categories
+    rows = frame.assign(row=row, column=runs.get_indexer(frame.run.cat.categories)[frame.run.cat.codes])
+    return Trial(scope, rows[row >= 0], tuple(runs), outside=int((~in_set).sum()))
+
+
+def deciding(rows: pd.DataFrame) -> pd.DataFrame:
+    """A panel's own rows, which name no judge. Where it has none, its judges' rows."""
+    own = rows.judge.isna()
+    return rows[own] if own.any() else rows
+
+
+def _majority(votes: Codes) -> Codes:
+    """What over half of the judges gave, on the last axis, or else an abstention."""
+    judges = votes.shape[-1]
+    middle = np.sort(votes)[..., judges // 2]
+    return np.where(2 * (votes == middle[..., None]).sum(axis=-1) > judges, middle, ABSTAINED)

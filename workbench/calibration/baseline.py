@@ -1,0 +1,117 @@
+"""The change from an earlier set of results, paired by pull request."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from workbench.calibration.alignment import Trial
+from workbench.calibration.breakdown import by_item
+from workbench.calibration.criteria import judge, questions_of
+from workbench.calibration.decision import Judgement, Verdict, about_raters, metric_name
+from workbench.calibration.evidence import Table, columns_of, tables
+from workbench.calibration.metrics import OF_ANSWERS
+from workbench.records.criterion import Criterion
+from workbench.stats.difference import paired_difference
+from workbench.stats.estimate import Estimate
+
+_AGREEMENT = Criterion(metric="agreement", at_least=0)
+
+
+@dataclass(frozen=True)
+class Change:
+    criterion: Criterion
+    question: str
+    before: float
+    difference: Estimate
+    confidence: float
+
+    @property
+    def worse(self) -> bool:
+        return self.difference.high < 0 if self.criterion.at_most is None else self.difference.low > 0
+
+
+def changes(new: Trial, old: Trial) -> list[Change]:
+    """Agreement's and each criterion's change, on the questions that the baseline answered.
+
+    They share the error rate, or a job that makes a dozen comparisons would often be red by chance.
+    """
+    scope, pairs = new.scope, {}
+    answered = {answers.question.id for answers in old.attempted if answers.labelled.any()}
+    for criterion in (_AGREEMENT, *scope.reference.manifest.protocol.criteria):
+        for question in questions_of(criterion, scope):
+            if criterion.metric in OF_ANSWERS and question.id in answered:
+                after, before = (
+                    OF_ANSWERS[criterion.metric](t.answers[question.id], criterion) for t in (new, old)
+                )
+                if after.n and before.n:
+                    pairs[metric_name(criterion), question.id] = criterion, after, before
+    confidence = 1 - (1 - scope.reference.manifest.protocol.confidence) / max(len(pairs), 1)
+    found = []
+    for (_, name), (criterion, after, before) in pairs.items():
+        design = replace(new.answers[name].design, confidence=confidence)
+        difference = paired_difference(after, before).estimate(design)
+        found.append(Change(criterion, name, before.estimate(design).value, difference, confidence))
+    return [change for change in found if not change.difference.undefined]
+
+
+def regressions(judgements: Sequence[Judgement], found: Sequence[Change], old: Trial | None) -> Iterator[str]:
+    """Each clear change for the worse, and each criterion that clearly fails unless the baseline missed it too."""
+    worse = {(metric_name(change.criterion), change.question): change for change in found if change.worse}
+    for (metric, question), change in worse.items():
+        after = change.before + change.difference.value
+        yield f"On {question}, {metric} went from {change.before:.2f} to {after:.2f}."
+    failing = [
+        each for each in judgements if each.verdict is Verdict.FAIL and not about_raters(each.criterion)
+    ]
+    before = judge(old.scope, old) if old and failing else ()
+    missed = [
+        (each.criterion, each.question) for each in before if each.misses or each.verdict is Verdict.FAIL
+    ]
+    for judged in failing:
+        if (judged.name, judged.question) not in worse and (judged.criterion, judged.question) not in missed:
+            yield f"On {judged.question or 'the whole PR'}, {judged.name} fails: {judged.reason}."
+
+
+def change_table(found: Sequence[Change]) -> Iterator[Table]:
+    rows = [
+        {
+            "question": change.question,
+            "metric": metric_name(change.criterion),
+            "before": change.before,
+            "after": change.before + change.difference.value,
+            **columns_of(change.difference),
+            "regression": change.worse,
+        }
+        for change in found
+    ]
+    note = "The estimate is after minus before, on the same PRs. The comparisons share the error rate"
+    level = f", so each interval is at {100 * found[0].confidence:.3g}%." if found else "."
+    return tables("baseline_change", "baseline", "The change in each metric", note + level, rows)
+
+
+def flip_table(new: Trial, old: Trial) -> Iterator[Table]:
+    """The items whose answers differ, those that got worse first. Give it only trials that may be shown."""
+    rows = []
+    for question in (answers.question.id for answers in old.attempted):
+        before, after = _summaries(old, question), _summaries(new, question)
+        rows += [
+            {"item": item, "question": question, "reference": reference, "before": was, "after": now}
+            | {"change": "worse" if right < was_right else "better" if right > was_right else "neither"}
+            for (item, reference, was, was_right), (_, _, now, right) in zip(before, after, strict=True)
+            if was != now
+        ]
+    rows.sort(key=lambda row: ("worse", "better", "neither").index(row["change"]))
+    note = "Where runs differ, each of their answers is given."
+    if new.scope.part == "development":
+        note += " Only the development part is shown, so that the holdout stays unseen."
+    return tables("baseline_flips", "baseline", "PRs that flipped", note, rows)
+
+
+def _summaries(trial: Trial, question: str) -> list[tuple[str, str, str, float]]:
+    """For each item: its id, its reference label, its distinct answers, and the share that are right."""
+    frame: pd.DataFrame = by_item(trial, question).drop(columns=["wrong", "flipped"])
+    return [
+        (item, reference, " / ".join(sorted(set(given))), given.count(reference) / len(given))
+        for item, reference, *given in frame.to_numpy().tolist()
+    ]

@@ -1,0 +1,46 @@
+"""Checks that stand beside the verdict. Each is a function that yields tables and flags.
+
+A study runs dozens of these tests, so a flag needs a large effect as well as a small p-value.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from workbench.calibration.alignment import Trial
+from workbench.calibration.decision import Judgement
+from workbench.calibration.diagnostics import agreement, answers, attention, blinding, errors, outcome
+from workbench.calibration.evidence import Diagnosis, Flag, Table
+from workbench.calibration.scope import Scope
+
+OF_RATERS: tuple[Callable[[Scope], Iterable[Diagnosis]], ...] = (
+    outcome.outcome_association,
+    agreement.between_raters,
+    agreement.adjudication,
+    attention.hidden_repeats,
+    attention.check_items,
+    attention.pace,
+    attention.drift,
+    blinding.guesses,
+    blinding.recognition,
+)
+OF_INSTRUMENT: tuple[Callable[[Trial], Iterable[Diagnosis]], ...] = (
+    answers.unusable_answers,
+    answers.judges,
+    answers.view,
+    errors.against_each_rater,
+    errors.near_misses,
+    errors.by_cohort,
+    errors.alternative_annotator,
+)
+
+
+def diagnose(
+    scope: Scope, trial: Trial | None, judgements: Sequence[Judgement]
+) -> tuple[tuple[Flag, ...], tuple[Table, ...]]:
+    """The raters are checked on the whole set, since that shows no item and says nothing of the instrument."""
+    whole = scope if scope.part == "all" else Scope(scope.reference)
+    found: list[Diagnosis] = list(agreement.weak_reference(scope, judgements))
+    found += [diagnosis for check in OF_RATERS for diagnosis in check(whole)]
+    if trial:
+        found += [diagnosis for check in OF_INSTRUMENT for diagnosis in check(trial)]
+    flags = tuple(diagnosis for diagnosis in found if isinstance(diagnosis, Flag))
+    return flags, tuple(diagnosis for diagnosis in found if isinstance(diagnosis, Table))

@@ -1,0 +1,88 @@
+"""Where does the instrument go wrong, and against whom?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from workbench.calibration.alignment import Trial
+from workbench.calibration.criteria import questions_of
+from workbench.calibration.diagnostics.contrast import FALSE_ALARMS, Contrast, cohorts, p_text
+from workbench.calibration.evidence import Diagnosis, Flag, columns_of, tables
+from workbench.calibration.metrics import replaces_raters
+from workbench.stats import runs
+from workbench.stats.ratios import ratio
+
+_NOTABLE_GAP = 0.1
+_FEWEST_SHOWN = 5
+"""A smaller cohort's agreement would give away single holdout items."""
+
+
+def by_cohort(trial: Trial) -> Iterator[Diagnosis]:
+    """An instrument that errs more for one cohort makes a gap between cohorts out of nothing."""
+    groups, rows, contrasts = list(cohorts(trial.scope.facts)), [], []
+    for answers in trial.attempted:
+        right = (answers.calls == answers.reference[:, None]).mean(axis=1)
+        for cohort in groups:
+            members, known = cohort.members[answers.labelled], cohort.known[answers.labelled]
+            if members.sum() >= _FEWEST_SHOWN:
+                estimate = ratio(right[members]).estimate(answers.design.of(members))
+                rows.append({"question": answers.question.id, "cohort": str(cohort), **columns_of(estimate)})
+            if cohort.tested:
+                contrasts.append(
+                    (answers.question.id, cohort, Contrast.of(right[known] <= 0.5, members[known]))
+                )
+    for question, cohort, contrast in contrasts:
+        if abs(contrast.gap) >= _NOTABLE_GAP and contrast.p < FALSE_ALARMS / len(contrasts):
+            inside, outside = contrast.shares
+            yield Flag(
+                "uneven_errors",
+                f"On {question}, the instrument is wrong on {inside} PRs with {cohort} and on {outside} others "
+                f"({p_text(contrast.p)}). A comparison of those cohorts needs correcting.",
+            )
+    note = f"Agreement with the reference. Cohorts of under {_FEWEST_SHOWN} PRs are left out."
+    yield from tables("cohorts", "instrument", "Agreement by cohort and size", note, rows)
+
+
+def against_each_rater(trial: Trial) -> Iterator[Diagnosis]:
+    scope, rows = trial.scope, []
+    for question in (answers.question.id for answers in trial.attempted):
+        calls = trial.given[question].reshape(len(scope.items), -1)
+        for rater, own in zip(scope.raters, scope.votes[question].T, strict=True):
+            if (rated := own >= 0).any():
+                estimate = runs.agreement(own[rated], calls[rated]).estimate(scope.design.of(rated))
+                rows.append({"question": question, "rater": rater, **columns_of(estimate)})
+    note = "Agreement with each rater's own labels, before adjudication."
+    yield from tables("instrument_and_raters", "raters", "Each rater with the instrument", note, rows)
+
+
+def near_misses(trial: Trial) -> Iterator[Diagnosis]:
+    rows = []
+    for answers in trial.attempted:
+        valid, steps = answers.calls >= 0, answers.calls - answers.reference[:, None]
+        if answers.question.level != "nominal" and valid.any():
+            near = ratio((valid & (np.abs(steps) <= 1)).mean(axis=1)).estimate(answers.design)
+            rows.append({"question": answers.question.id, **columns_of(near), "lean": steps[valid].mean()})
+    note = "The share of answers within one step of the reference. Lean is the mean number of steps above it."
+    yield from tables("near_misses", "instrument", "Near misses on ordered scales", note, rows)
+
+
+def alternative_annotator(trial: Trial) -> Iterator[Diagnosis]:
+    scope, rows = trial.scope, []
+    for criterion in scope.reference.manifest.protocol.criteria:
+        for question in questions_of(criterion, scope) if criterion.metric == "alt_test" else ():
+            test = replaces_raters(scope, question, trial.given[question.id], criterion)
+            if test.p_values:
+                rows.append(
+                    {
+                        "question": question.id,
+                        "epsilon": criterion.epsilon,
+                        "raters": len(test.p_values),
+                        "winning rate": test.winning_rate.value,
+                        "advantage probability": test.advantage_probability,
+                    }
+                )
+    note = (
+        "The winning rate is the share of raters whom the instrument can replace. The advantage probability is "
+        "how often it is at least as close to the other raters as the one left out."
+    )
+    yield from tables("alt_test", "instrument", "The alternative annotator test", note, rows)

@@ -1,0 +1,156 @@
+"""The gate: a reference set and an instrument's results in, a verdict out."""
+
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from workbench.calibration import baseline as paired
+from workbench.calibration.alignment import Trial, align
+from workbench.calibration.attempts import Attempt, attempt_number, locked, read_attempts, write_attempts
+from workbench.calibration.breakdown import break_down
+from workbench.calibration.criteria import judge
+from workbench.calibration.decision import Verdict, combine
+from workbench.calibration.diagnostics import diagnose
+from workbench.calibration.gate_result import GateResult, Hashes, Instrument
+from workbench.calibration.identity import results_hash
+from workbench.calibration.scope import Scope, is_split
+from workbench.records.errors import WorkbenchError
+from workbench.reference.folder import open_reference
+from workbench.reference.reference_set import ReferenceSet
+from workbench.tables import Results, Shape, Sources, read_results
+from workbench.tables.shape import LONG_FORM
+
+
+def gate(
+    reference: str | PathLike[str] | ReferenceSet,
+    results: Sources | None = None,
+    *,
+    instrument: str | None = None,
+    record: bool = False,
+    baseline: Sources | None = None,
+    monitor: bool = False,
+    shape: Shape = LONG_FORM,
+) -> GateResult:
+    """Judge an instrument's results by the criteria of a reference set.
+
+    Parameters
+    ----------
+    reference
+        A sealed set's folder, or a set in memory.
+    results
+        A file, several files or a DataFrame. With none, only the raters are judged.
+    instrument
+        Picks one instrument from results that hold several, or names it where they do not.
+    record
+        Log the attempt. Either way, nothing passes once the protocol's attempts are used up.
+    baseline
+        An earlier release's results, to show the change from.
+    monitor
+        Look only for a clear regression. This uses no attempt and no holdout item, and never passes.
+    shape
+        Which column holds what, in results that are not in the long form.
+    """
+    if not isinstance(reference, ReferenceSet):
+        reference = open_reference(Path(reference))
+    if results is None and (record or monitor or baseline is not None):
+        raise WorkbenchError("there are no results to judge. Name the instrument's results.")
+    if record and monitor:
+        raise WorkbenchError("monitoring uses no attempt, so it cannot be recorded. Choose one of the two.")
+    scope = Scope(reference, ("development" if monitor else "holdout") if is_split(reference) else "all")
+    if results is None:
+        return _of_raters(scope)
+    new = _read(results, reference, shape, instrument)
+    old = None if baseline is None else _read(baseline, reference, replace(shape, instrument_from=None), None)
+    result = _of_instrument(scope, new, old)
+    if monitor:
+        held = _withheld(result, "monitoring does not judge it")
+        verdict = Verdict.FAIL if result.regressions else Verdict.INCONCLUSIVE
+        return replace(held, mode="monitor", verdict=verdict, attempts=read_attempts(reference.folder))
+    return _recorded(result) if record else _numbered(result)
+
+
+def _read(sources: Sources, reference: ReferenceSet, shape: Shape, instrument: str | None) -> Results:
+    return read_results(
+        sources, shape, reference.manifest.rubric, instrument=instrument, facts=reference.facts
+    )
+
+
+def _of_raters(scope: Scope) -> GateResult:
+    result = _judged(scope, None)
+    verdict = combine([result.verdict, Verdict.INCONCLUSIVE])
+    return replace(result, mode="raters", verdict=verdict, attempts=read_attempts(scope.reference.folder))
+
+
+def _judged(scope: Scope, trial: Trial | None) -> GateResult:
+    reference, judgements = scope.reference, tuple(judge(scope, trial))
+    flags, tables = diagnose(scope, trial, judgements)
+    return GateResult(
+        verdict=combine(judged.verdict for judged in judgements),
+        mode="release",
+        judgements=judgements,
+        flags=flags,
+        tables=tables,
+        reference=reference,
+        part=scope.part,
+        items=len(scope.items),
+        confidence=scope.design.confidence,
+        hashes=Hashes(reference.hash, reference.protocol_hash, trial and results_hash(trial)),
+    )
+
+
+def _of_instrument(scope: Scope, results: Results, baseline: Results | None) -> GateResult:
+    trial, old = align(scope, results), baseline and align(scope, baseline)
+    result, shown = _judged(scope, trial), _shown(trial, results)
+    changes = paired.changes(trial, old) if old else []
+    tables = [*result.tables, *paired.change_table(changes)]
+    if shown and old and baseline and (shown_before := _shown(old, baseline)):
+        tables += paired.flip_table(shown, shown_before)
+    regressions = tuple(paired.regressions(result.judgements, changes, old))
+    view, fingerprint = (next(iter(trial.rows[name].dropna()), None) for name in ("view", "fingerprint"))
+    return replace(
+        result,
+        instrument=Instrument(results.instrument, len(trial.runs), view, fingerprint, trial.outside),
+        questions=break_down(trial, shown),
+        tables=tuple(tables),
+        regressions=regressions,
+        read=(results.echo, baseline.echo) if baseline else (results.echo,),
+    )
+
+
+def _shown(trial: Trial, results: Results) -> Trial | None:
+    """The items that may be listed one by one. Whoever saw the holdout's errors could fit to them."""
+    if trial.scope.part != "holdout":
+        return trial
+    development = Scope(trial.scope.reference, "development")
+    return align(development, results) if results.frame["item"].isin(development.items).any() else None
+
+
+def _numbered(result: GateResult) -> GateResult:
+    """Place the results in the log as it stands, and withhold a pass that the protocol does not allow."""
+    manifest, attempts = result.reference.manifest, read_attempts(result.reference.folder)
+    number, allowed = attempt_number(attempts, result.hashes.results or ""), manifest.protocol.attempts
+    result = replace(result, attempt=number, attempts=attempts)
+    if number > allowed:
+        return _withheld(result, f"this is attempt {number}, and the protocol allows {allowed}")
+    if manifest.exploratory:
+        return _withheld(result, "exploratory: the sample grew to a size that the protocol did not declare")
+    return result
+
+
+def _recorded(result: GateResult) -> GateResult:
+    if (folder := result.reference.folder) is None:
+        raise WorkbenchError("only a sealed set keeps a log of attempts. Seal it, or leave out record=True.")
+    with locked(folder):
+        result = _numbered(result)
+        if not result.recorded:
+            name = result.instrument and result.instrument.name
+            attempt = Attempt.now(name, result.hashes.results or "", result.verdict)
+            result = replace(result, attempts=(*result.attempts, attempt))
+            write_attempts(folder, result.attempts)
+    return result
+
+
+def _withheld(result: GateResult, reason: str) -> GateResult:
+    judgements = tuple(judged.withheld(reason) for judged in result.judgements)
+    verdict = combine(judged.verdict for judged in judgements)
+    return replace(result, judgements=judgements, verdict=verdict, withheld=reason)
