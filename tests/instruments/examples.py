@@ -2,14 +2,17 @@
 
 import json
 import sys
+from dataclasses import replace
 from textwrap import dedent
 
 import pandas as pd
 
+from tests.calibration.simulated import simulated_reference
 from workbench.instruments import load_instrument, run_instrument
 from workbench.records.change import BlindView, ChangedFile
 from workbench.records.item import Item, Panel
 from workbench.records.rubric import Question, Rubric, rubric_path
+from workbench.reference.folder import write_reference
 
 PATCH = "@@ -10,2 +20,2 @@\n def f():\n-    return 1\n+    return 2"
 TESTED = Rubric(
@@ -68,3 +71,10 @@ def rows(summary, *columns):
     return (
         list(table[columns[0]]) if len(columns) == 1 else list(table[list(columns)].itertuples(False, None))
     )
+
+
+def sealed(folder, views, *, items=True):
+    """A reference set of simulated labels for `module_unit`, over these views."""
+    reference = simulated_reference(len(views))
+    things = {name: item(name, content) for name, content in zip(reference.facts["item"], views, strict=True)}
+    return write_reference(replace(reference, items=things), folder, items=items)

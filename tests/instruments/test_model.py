@@ -73,6 +73,7 @@ def test_what_retries_cannot_mend_is_recorded_against_the_judge(tmp_path):
     [
         (Http(401, f'{{"error": "{KEY} is wrong"}}'), r"api_key_env: .*\[key\] is wrong"),
         (Http(403), "api_key_env: the server refuses every request"),
+        (Http(500, "Internal Server Error"), "model: the server refuses every request"),
         (Http(404), 'model: check that "small" is served'),
         (Http(400, "temperature is not supported"), "refuses every request.*temperature"),
         (Http(429, '{"error": {"code": "insufficient_quota"}}'), "api_key_env"),
@@ -97,8 +98,8 @@ def test_a_server_that_is_not_listening_stops_the_run(tmp_path):
 
 def test_the_key_is_sent_and_never_written(tmp_path, monkeypatch):
     monkeypatch.setenv("JUDGE_KEY", KEY)
-    answers = iter([Http(500, KEY), {"tested": {"label": "yes", "evidence": KEY}}])
-    with serving(lambda _: next(answers)) as server:
+    answers = {"a": Http(500, KEY), "b": {"tested": {"label": "yes", "evidence": KEY}}}
+    with serving(lambda request: answers[material(request).get("title", "b")]) as server:
         summary = run(judge(tmp_path, server, api_key_env="JUDGE_KEY", retries=0), items("a", "b"))
 
     assert server.headers[0]["authorization"] == f"Bearer {KEY}"

@@ -89,8 +89,9 @@ class Chat:
         if status == 404:
             fix = f'check that "{self.settings["model"]}" is served at {self.client.base_url}.'
             raise SetupFault("model", f"{fix} {said}") from None
-        if status < 500 and status not in (408, 409, 429) and not self.has_answered:
-            # A refusal may be about this item alone, such as its length. An empty one shows whether it is.
+        if status != 429 and not self.has_answered:
+            # The fault may be this item's, such as its length, or the set-up's: `transformers serve` gives
+            # a bare 500 for an unknown model. An empty item shows which.
             try:
                 await self._post("{}")
                 self.has_answered = True

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import groupby
+from itertools import chain, groupby, takewhile, zip_longest
 from pathlib import PurePosixPath
 
 from pygments.lexer import Lexer
@@ -15,12 +15,15 @@ from workbench.records.patches import patch_lines
 
 _INDENTED = {"Python", "Cython", "Mojo", "YAML", "Makefile", "Haskell", "FSharp", "Nimrod", "CoffeeScript"}
 _DIRECTIVES = (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
-_STARRED = re.compile(r"\s*(\*(\s.*|/.*)?)?")
+_STARRED = re.compile(r"\s*(\*([\s/].*)?)?", re.DOTALL)
 
 
 def changes_code(path: str, patch: str) -> bool:
     """False when a file's patch alters nothing but comments, blank lines and white space."""
-    return any(_code(path, old) != _code(path, new) for old, new in _hunks(patch))
+    lexer = _lexer(path)
+    # Lexing is slow, so the two sides are read only as far as their first difference.
+    sides = (zip_longest(_code(lexer, old), _code(lexer, new)) for old, new in _hunks(patch))
+    return any(before != after for before, after in chain.from_iterable(sides))
 
 
 def code_lines(path: str, text: str) -> list[str]:
@@ -28,13 +31,20 @@ def code_lines(path: str, text: str) -> list[str]:
 
     White space stays where it has meaning: in strings, and as the indentation of Python and its like.
     """
-    lexer = _lexer(path)
+    return list(_code_lines(_lexer(path), text))
+
+
+def is_known_language(path: str) -> bool:
+    """In any other file, nothing can be recognised as a comment."""
+    return not isinstance(_lexer(path), TextLexer)
+
+
+def _code_lines(lexer: Lexer, text: str) -> Iterator[str]:
     text = text.replace("\r", " ")
-    lines = "".join(_code_tokens(lexer, text + "\n")).split("\n")
-    indents = (
-        line[: len(line) - len(line.lstrip())] if lexer.name in _INDENTED else "" for line in text.split("\n")
-    )
-    return [code.rstrip() and indent + code.rstrip() for indent, code in zip(indents, lines, strict=False)]
+    characters = chain.from_iterable(_code_tokens(lexer, text + "\n"))
+    for line in text.split("\n"):
+        code = "".join(takewhile("\n".__ne__, characters)).rstrip()
+        yield line.removesuffix(line.lstrip()) + code if code and lexer.name in _INDENTED else code
 
 
 def _code_tokens(lexer: Lexer, text: str) -> Iterator[str]:
@@ -62,34 +72,31 @@ def _hunks(patch: str) -> Iterator[tuple[str, str]]:
             )
 
 
-def _code(path: str, hunk: str) -> str:
-    lexer = _lexer(path)
-    lines = filter(None, code_lines(path, _with_whole_comments(hunk, lexer)))
-    return ("\n" if lexer.name in _INDENTED else "").join(lines)
+def _code(lexer: Lexer, hunk: str) -> Iterator[str]:
+    """Line by line where line breaks have meaning, and otherwise character by character."""
+    lines = filter(None, _code_lines(lexer, _with_whole_comments(hunk, lexer)))
+    return lines if lexer.name in _INDENTED else chain.from_iterable(lines)
 
 
 def _with_whole_comments(hunk: str, lexer: Lexer) -> str:
     """A hunk may begin or end inside a comment, which a lexer would take for code."""
     if lexer.name == "Python":
-        first = re.match(r'(?s).*?"""[ \t]*\n?', hunk)
-        opened = '"""' + hunk if first and _closes(first[0], hunk) else hunk
+        opened = '"""' + hunk if _begins_in_a_docstring(hunk) else hunk
         return opened + '"""' * (opened.count('"""') % 2)
     if not _has_block_comments(lexer):
         return hunk
-    if _STARRED.fullmatch(first_line := hunk.lstrip().partition("\n")[0]) and first_line:
-        starred = re.match(r"(?:[ \t\r]*(?:\*.*)?\n)*", hunk)
-        assert starred
-        if "*/" in starred[0] or starred[0] == hunk:
-            hunk = "/* " + hunk
+    starred = "".join(takewhile(_STARRED.fullmatch, hunk.splitlines(keepends=True)))
+    if "*/" in starred or (starred == hunk and "*" in starred):
+        hunk = "/* " + hunk
     return hunk + "*/" if re.search(r"(?m)^[ \t]*/\*", hunk.rpartition("*/")[2]) else hunk
 
 
-def _closes(up_to_quotes: str, hunk: str) -> bool:
-    """Whether a hunk's first triple quotes end a docstring, rather than begin one."""
-    before = up_to_quotes.rpartition('"""')[0]
-    if not up_to_quotes.endswith("\n") or before.rstrip().endswith((*":([,=+", "= f", "= r")):
+def _begins_in_a_docstring(hunk: str) -> bool:
+    """Whether a hunk's first triple quotes end a docstring, rather than begin a string."""
+    before, quotes, after = hunk.partition('"""')
+    if not quotes or after.partition("\n")[0].strip() or before.rstrip().endswith((*":([,=+", "= f", "= r")):
         return False
-    return bool(before.strip()) or hunk.count('"""') % 2 == 1
+    return bool(before.strip()) or after.count(quotes) % 2 == 0
 
 
 @cache

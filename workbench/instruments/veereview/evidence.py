@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable
 from pydantic import BaseModel
 
 from workbench.instruments.reply import Outcome
+from workbench.instruments.veereview.levels import TestLevel
 from workbench.instruments.veereview.pairs import Pair
-from workbench.instruments.veereview.signals import Signals, TestLevel
+from workbench.instruments.veereview.signals import Signals
 from workbench.records.change import BlindView
 
 SHORTEST_QUOTATION = 20

@@ -1,0 +1,127 @@
+import json
+import signal
+import subprocess
+import sys
+import threading
+
+import pandas as pd
+import pytest
+
+import workbench
+from tests.instruments.examples import describe, script, sealed, view
+from tests.instruments.fake_server import HANG, material, serving
+
+
+@pytest.fixture
+def reference(tmp_path):
+    return sealed(tmp_path / "v1", [view("src/a.py", title=str(number)) for number in range(40)])
+
+
+def test_the_rule_runs_over_a_studys_pool(cli, tmp_path):
+    files = [{"path": path, "patch": "@@ -1 +1 @@\n-x\n+y"} for path in ("src/a.py", "tests/test_a.py")]
+    pool = [{"repository": "o/r", "number": n, "title": "Fix", "files": files[:n]} for n in (1, 2)]
+    (tmp_path / "pool.jsonl").write_text("\n".join(map(json.dumps, pool)))
+    workbench.Study.create(tmp_path / "study").add(tmp_path / "pool.jsonl")
+
+    ran = cli("run", "veereview-rule", tmp_path / "study", "--runs", 2, "--out", tmp_path / "r.csv", "--json")
+
+    assert (ran.code, ran.json["calls"], ran.json["failed"]) == (0, 4, 0)
+    assert "does not take on requirement_acceptance" in ran.err
+    results = pd.read_csv(tmp_path / "r.csv")
+    assert set(zip(results["item"], results.label, results["view"], strict=True)) == {
+        ("o/r#1", "build-only", "full"),
+        ("o/r#2", "matched", "full"),
+    }
+
+
+def test_the_rule_answers_for_every_real_pull_request(data, tmp_path):
+    study = workbench.Study.create(tmp_path / "study")
+    study.add(data / "pull-requests" / "with-diffs.jsonl")
+
+    results = workbench.run("veereview-rule", study.folder, out=tmp_path / "r.csv").to_frame()
+
+    assert (len(results), set(results.status)) == (68, {"ok"})
+    labels = results.set_index("item").label
+    # Model-labelled, from reading each diff against the rubric.
+    assert labels["joshyattridge/smart-money-concepts#74"] == "matched"
+    assert labels["dotnet/runtime#114517"] == "build-only"
+    assert labels["gmathi/NovelLibrary#244"] == "not-applicable"
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "jsonl"])
+@pytest.mark.parametrize(("answers", "verdict"), [(1, "pass"), (2, "fail")])
+def test_the_gate_reads_the_results_and_counts_failures(cli, tmp_path, suffix, answers, verdict):
+    reference = sealed(tmp_path / "v1", [view(title=str(number)) for number in range(100)])
+    right = list(reference.final.set_index("item").label[reference.facts["item"]])
+
+    def answer(request):
+        number = int(material(request)["title"])
+        return "Looks fine." if number % answers else {"module_unit": right[number]}
+
+    with serving(answer) as server:
+        judge = describe(tmp_path, model="small", base_url=server.url)
+        cli("run", judge, reference.folder, "--runs", 2, "--out", tmp_path / f"r.{suffix}")
+
+    assert cli("gate", reference.folder, tmp_path / f"r.{suffix}", "--json").json["verdict"] == verdict
+
+
+def test_a_panels_output_names_the_judge_that_missed_the_format(cli, tmp_path):
+    reference = sealed(tmp_path / "v1", [view(), view()])
+    for name in ("one", "two"):
+        script(tmp_path, 'say({"module_unit": "matched"})', name)
+    script(tmp_path, 'print("LGTM")', "chatty")
+    panel = describe(tmp_path, "panel", judges=["one.toml", "two.toml", "chatty.toml"])
+
+    ran = cli("run", panel, reference.folder, "--out", tmp_path / "r.csv")
+
+    said = " ".join(ran.out.split())
+    assert "matched: 2 100% of pairs" in said
+    assert 'chatty bad-format 2 The answer is not a JSON object: "LGTM' in said
+    assert f"Next: workbench gate {reference.folder}" in said
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_a_killed_run_resumes_with_nothing_lost_or_doubled(cli, reference, tmp_path, how):
+    out, stuck = tmp_path / "r.csv", threading.Event()
+
+    def answer_ten(request):
+        if len(server.requests) <= 10:
+            return {"module_unit": "matched"}
+        stuck.set()
+        return HANG
+
+    with serving(answer_ten) as server:
+        judge = describe(tmp_path, model="small", base_url=server.url)
+        line = ["run", judge, reference.folder, "--out", out, "--concurrency", "1"]
+        # A test run in the background inherits an ignored SIGINT.
+        start = (
+            "import signal as s; s.signal(2, s.default_int_handler); from workbench.cli import main; main()"
+        )
+        with subprocess.Popen([sys.executable, "-c", start, *line], stderr=subprocess.PIPE) as process:
+            stuck.wait(120)
+            process.send_signal(how)
+            assert process.communicate(timeout=60)[1] == b""
+        assert not out.exists()
+
+        server.answer = lambda _: {"module_unit": "build-only"}
+        assert cli(*line, "--json").json["resumed"] == 10
+
+    assert list(pd.read_csv(out).label) == ["matched"] * 10 + ["build-only"] * 30
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("veereview-rul v1", 'Did you mean "veereview-rule"'),
+        ("veereview-rule nowhere", "folder of a reference set or a study"),
+        ("veereview-rule private", "not the pull requests"),
+        ("veereview-rule v1 --runs 0", "--runs 0"),
+        ("veereview-rule v1 --out v1/labels.csv", "is part of v1"),
+        ("veereview-rule v1 --out v1/attempts.jsonl", "is part of v1"),
+    ],
+)
+def test_bad_usage_is_explained(cli, reference, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    sealed(tmp_path / "private", [view()], items=False)
+    ran = cli("run", *arguments.split())
+    assert ran.code == 2 and message in ran.err
