@@ -11,6 +11,8 @@ _PUBLIC = {
     "adopt": "workbench.reference.adoption",
     "run": "workbench.study.targets",
     "gate": "workbench.calibration.gate",
+    "write_report": "workbench.report",
+    "compare": "workbench.calibration.cohorts",
 }
 
 __all__ = list(_PUBLIC)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from workbench.charts.theme import ACCENT, INK, styled
+from workbench.charts.theme import ACCENT, INK, drawable, styled
 
 if TYPE_CHECKING:
     from altair import LayerChart
@@ -15,7 +15,7 @@ def confusion_chart(counts: pd.DataFrame, *, rows: str, columns: str) -> "LayerC
     """Draw a square of counts, shaded by each cell's share of its row. The diagonal is outlined."""
     import altair as alt
 
-    down, across = list(map(str, counts.index)), list(map(str, counts.columns))
+    down, across = list(map(drawable, counts.index)), list(map(drawable, counts.columns))
     values = counts.to_numpy(dtype=float)
     share = (values / np.maximum(values.sum(axis=1, keepdims=True), 1)).ravel()
     cells = pd.MultiIndex.from_product([down, across], names=["row", "column"]).to_frame(index=False)

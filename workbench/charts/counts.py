@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from workbench.charts.theme import ACCENT, WIDTH, styled
+from workbench.charts.theme import ACCENT, WIDTH, drawable, styled
 
 if TYPE_CHECKING:
     from altair import LayerChart
@@ -14,7 +14,7 @@ def count_chart(frame: pd.DataFrame) -> "LayerChart":
     """Draw a frame of two columns: a name, and its count."""
     import altair as alt
 
-    bars = frame.set_axis(["name", "count"], axis="columns")
+    bars = pd.DataFrame({"name": frame.iloc[:, 0].map(drawable), "count": frame.iloc[:, 1]})
     base = alt.Chart().encode(
         x=alt.X("count:Q", axis=None), y=alt.Y("name:N", scale=alt.Scale(domain=list(bars.name)), title=None)
     )

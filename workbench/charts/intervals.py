@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from workbench.charts.theme import ACCENT, INK, WIDTH, styled
+from workbench.charts.theme import ACCENT, INK, WIDTH, drawable, styled
 
 if TYPE_CHECKING:
     from altair import LayerChart
@@ -13,24 +13,33 @@ _COLOURS = {"pass": "#1a7148", "fail": "#b3261e", "inconclusive": "#946200", "":
 _SHAPES = {"pass": "circle", "fail": "square", "inconclusive": "diamond", "": "circle"}
 
 
-def interval_chart(frame: pd.DataFrame, *, axis: str = "Estimate and interval") -> "LayerChart":
+def interval_chart(
+    frame: pd.DataFrame,
+    *,
+    axis: str = "Estimate and interval",
+    bar: str = "the threshold",
+    span: tuple[float, float] = (0, 1),
+) -> "LayerChart":
     """Draw the columns `question`, `metric`, `value`, `low` and `high`.
 
     An optional `threshold` is drawn as an upright bar. An optional `verdict` is spelt out beside its row.
+    The axis covers at least `span`.
     """
     import altair as alt
 
     rows = _rows(frame)
-    ends = pd.concat([rows.low, rows.high, rows.threshold, pd.Series([0.0])])
-    scale = alt.Scale(domain=[ends.min(), max(ends.max(), 1 if ends.min() >= 0 else 0)], nice=True)
+    ends = pd.concat([rows.low, rows.high, rows.threshold, pd.Series(span)])
+    scale = alt.Scale(domain=[ends.min(), ends.max()], nice=True)
     if rows.threshold.notna().any():
-        axis += "; the upright bar is the threshold"
+        axis += f"; the upright bar is {bar}"
     order = alt.Scale(domain=list(rows.row))
     base = alt.Chart().encode(y=alt.Y("row:N", scale=order, title=None, axis=alt.Axis(grid=True)))
     colour = alt.Color("colour:N", scale=None)
     layers = (
         base.mark_rule(strokeWidth=2.5).encode(
-            x=alt.X("low:Q", scale=scale, title=axis, axis=alt.Axis(tickCount=6)), x2="high:Q", color=colour
+            x=alt.X("low:Q", scale=scale, title=drawable(axis), axis=alt.Axis(tickCount=6)),
+            x2="high:Q",
+            color=colour,
         ),
         base.mark_tick(color=INK, thickness=2, size=18, opacity=1).encode(x="threshold:Q"),
         base.mark_point(filled=True, size=80, opacity=1).encode(
@@ -44,12 +53,12 @@ def interval_chart(frame: pd.DataFrame, *, axis: str = "Estimate and interval") 
 def _rows(frame: pd.DataFrame) -> pd.DataFrame:
     rows = frame.reindex(columns=["value", "low", "high", "threshold"]).astype(float)
     verdicts = frame.reindex(columns=["verdict"]).verdict.astype(object).fillna("").map(str)
-    names = frame.question.astype(str) + " · " + frame.metric.astype(str)
+    names = (frame.question.astype(str) + " · " + frame.metric.astype(str)).map(drawable).astype(str)
     # Two criteria on one metric would otherwise be drawn over each other.
     repeat = names.groupby(names).cumcount()
-    values = rows.value.map("{:.2f}".format).where(rows.value.notna(), "undefined")
+    values = rows.value.map("{:z.2f}".format).where(rows.value.notna(), "undefined")
     return rows.assign(
-        row=names.where(repeat == 0, names + " (" + (repeat + 1).astype(str) + ")"),
+        row=names.where(repeat == 0, names + "(" + (repeat + 1).astype(str) + ")"),
         colour=verdicts.map(_COLOURS).fillna(ACCENT),
         shape=verdicts.map(_SHAPES).fillna("circle"),
         note=(values + "  " + verdicts).str.strip(),

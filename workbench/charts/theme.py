@@ -24,3 +24,13 @@ def styled(chart: "LayerChart") -> "LayerChart":
         "text": {"fontSize": 12, "color": INK},
     }
     return chart
+
+
+def drawable(name: object) -> str:
+    """A user's text, made safe to draw.
+
+    A control character aborts the process that renders it. A name that is also a JavaScript property, such as
+    `constructor`, gives an empty picture, which the added space prevents.
+    """
+    words = " ".join(str(name).split())
+    return "".join(char if char.isprintable() else "\N{REPLACEMENT CHARACTER}" for char in words) + " "

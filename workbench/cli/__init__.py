@@ -20,8 +20,8 @@ STAGES: dict[str, list[str]] = {
     "Try": [],
     "Design": ["init", "add", "preview", "audit", "correct", "pilot", "freeze"],
     "Label": ["serve", "links", "status", "collect", "export", "adjudicate", "seal", "adopt"],
-    "Calibrate": ["run", "gate"],
-    "Analyse": ["agree"],
+    "Calibrate": ["run", "gate", "report"],
+    "Analyse": ["agree", "compare"],
 }
 
 

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from workbench.report.cells import printable
 from workbench.report.document import Document, Exhibit
 from workbench.report.latex import latex_table
 from workbench.report.markdown import markdown_table
@@ -44,4 +43,4 @@ def _files(exhibit: Exhibit, stem: str) -> dict[str, Asset]:
     from vl_convert import vegalite_to_svg
 
     svg = vegalite_to_svg(exhibit.chart().to_dict(validate=False), allowed_base_urls=[])
-    return {"SVG": Asset(f"{stem}.svg", "image/svg+xml", printable(svg)), **files}
+    return {"SVG": Asset(f"{stem}.svg", "image/svg+xml", svg), **files}

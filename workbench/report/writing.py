@@ -2,24 +2,29 @@
 
 from pathlib import Path
 
+from workbench.calibration.cohorts import Comparison
 from workbench.calibration.gate_result import GateResult
 from workbench.records.errors import WorkbenchError
 from workbench.report.assets import build_assets
+from workbench.report.document import Document
 from workbench.report.html import to_html
 from workbench.report.junit import to_junit
 from workbench.report.markdown import to_markdown
 from workbench.report.sections import calibration_report, job_summary
+from workbench.report.sections.cohorts import comparison_report
 
 
-def write_report(result: GateResult, path: Path | str, *, assets: Path | str | None = None) -> None:
-    """Write the full report: HTML, or Markdown if the name ends in `.md`.
+def write_report(
+    result: GateResult | Comparison, path: Path | str, *, assets: Path | str | None = None
+) -> None:
+    """Write the full report of a verdict or a comparison: HTML, or Markdown if the name ends in `.md`.
 
     `assets` is a folder that also gets each chart and table as files.
     """
     suffix = Path(path).suffix.lower()
     if suffix not in (".html", ".htm", ".md"):
         raise WorkbenchError(f"{path}: a report is .html or .md. For a PDF, print the HTML from a browser.")
-    document = calibration_report(result)
+    document = _full(result)
     files = build_assets(document)
     _write(path, to_markdown(document) if suffix == ".md" else to_html(document, files))
     if assets is not None:
@@ -28,9 +33,9 @@ def write_report(result: GateResult, path: Path | str, *, assets: Path | str | N
                 _write(Path(assets, asset.filename), asset.text)
 
 
-def write_html(result: GateResult, path: Path | str) -> None:
+def write_html(result: GateResult | Comparison, path: Path | str) -> None:
     """The full report as one page, whatever the file is called."""
-    document = calibration_report(result)
+    document = _full(result)
     _write(path, to_html(document, build_assets(document)))
 
 
@@ -42,6 +47,10 @@ def write_markdown(result: GateResult, path: Path | str) -> None:
 def write_junit(result: GateResult, path: Path | str) -> None:
     """A test report, with a test for the verdict and one for each criterion."""
     _write(path, to_junit(result))
+
+
+def _full(result: GateResult | Comparison) -> Document:
+    return calibration_report(result) if isinstance(result, GateResult) else comparison_report(result)
 
 
 def _write(path: Path | str, text: str) -> None:

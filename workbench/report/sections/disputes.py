@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from workbench.calibration.gate_result import GateResult
+from workbench.calibration.scope import Scope, is_split
 from workbench.reference.reference_set import ReferenceSet
 from workbench.report.cells import grid
 from workbench.report.document import Block, Case, Exhibit, Paragraph
@@ -47,12 +48,9 @@ def disputes(result: GateResult) -> Iterator[Block]:
 
 
 def shown_part(reference: ReferenceSet) -> str:
-    split = _development(reference).any() or reference.manifest.protocol.sample.development
-    return "Only the development part is shown, so that the holdout stays unseen." if split else ""
-
-
-def _development(reference: ReferenceSet) -> pd.Series:
-    return reference.facts.split == "development"
+    return (
+        "Only the development part is shown, so that the holdout stays unseen." if is_split(reference) else ""
+    )
 
 
 def _answers(result: GateResult) -> pd.DataFrame:
@@ -73,8 +71,8 @@ def _answers(result: GateResult) -> pd.DataFrame:
     else:
         columns.append(pd.Series(False, votes.index, name="wrong"))
     answers = pd.concat(columns, axis="columns").fillna({"disputed": False, "wrong": False}).sort_index()
-    if shown_part(reference):
-        return answers[answers.index.isin(reference.facts["item"][_development(reference)], level="item")]
+    if is_split(reference):
+        return answers[answers.index.isin(Scope(reference, "development").items, level="item")]
     return answers
 
 

@@ -1,0 +1,167 @@
+"""From an instrument's results and the facts of a pool, to a comparison."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from workbench.calibration.cohorts import selection
+from workbench.calibration.cohorts.answers import Answers, read_answers
+from workbench.calibration.cohorts.comparison import Comparison
+from workbench.calibration.cohorts.estimates import Outcome
+from workbench.calibration.cohorts.pool import Pool
+from workbench.calibration.gate import gate
+from workbench.calibration.gate_result import GateResult
+from workbench.records.errors import WorkbenchError
+from workbench.records.rubric import Rubric
+from workbench.reference.folder import open_reference
+from workbench.reference.reference_set import ReferenceSet
+from workbench.stats.design import Design
+from workbench.stats.significance import adjusted_p_values
+from workbench.stats.terms import Codes
+from workbench.tables import Results, Shape, Sources, match_items, read_facts, read_results
+from workbench.tables.shape import LONG_FORM, several
+
+_ESTIMATE = ["value", "low", "high", "n"]
+
+
+def compare(
+    results: Sources,
+    *,
+    by: str,
+    facts: Sources,
+    against: str | None = None,
+    reference: ReferenceSet | Path | str | None = None,
+    gated: Sources | None = None,
+    rubric: Rubric | None = None,
+    outcome: str | Sequence[str] = (),
+    not_applicable: str | None = None,
+    sample: int | None = None,
+    strata: str | Sequence[str] = (),
+    floor: int = 0,
+    match: bool = False,
+    standardise: str | Sequence[str] = (),
+    cluster: str = "repository",
+    seed: int = 0,
+    instrument: str | None = None,
+    shape: Shape = LONG_FORM,
+) -> Comparison:
+    """Compare how often an instrument gives each label to the cohorts that the fact `by` defines.
+
+    The keywords are the flags of `workbench compare`. Tables are paths or DataFrames.
+    """
+    if sample is None and (strata or floor):
+        raise WorkbenchError("--strata and --floor shape a sample, so give its size with --sample.")
+    if seed < 0 or floor < 0 or (sample is not None and sample < 1):
+        raise WorkbenchError("--sample must be at least 1, and --floor and --seed at least 0.")
+    if gated is not None and reference is None:
+        raise WorkbenchError(
+            "--gated needs the set that those results were gated on. Give it with --reference."
+        )
+    if isinstance(reference, Path | str):
+        reference = open_reference(reference)
+    rubric = reference.manifest.rubric if reference else rubric
+    if rubric and rubric.kind != "classify":
+        raise WorkbenchError(f'cohorts are compared on a rubric of kind "classify", not "{rubric.kind}".')
+
+    known = read_facts(facts, shape)
+    scored = read_results(results, shape, rubric, instrument=instrument, facts=known.frame)
+    questions = read_answers(scored.frame, rubric, several(outcome), not_applicable)
+    calibration = None
+    if reference:
+        calibration = gate(reference, results if gated is None else gated, instrument=instrument, shape=shape)
+        if gated is not None:
+            _require_one_instrument(scored, calibration)
+
+    items = list(scored.frame["item"].cat.categories)
+    pool = whole = Pool.of(known.frame, items, by, against)
+    if sample is not None:
+        pool = selection.draw(pool, sample, several(strata), floor=floor, seed=seed, matching=match)
+    pairs = selection.pair_up(pool, seed=seed) if match else None
+    stages = {"all": whole}
+    if pairs is not None:
+        pool = stages["matched"] = selection.matched(pool, pairs)
+    elif sample is not None:
+        stages["sampled"] = pool
+
+    standardised = tuple(str(pool.fact(name, "--standardise").name) for name in several(standardise))
+    over = pool.strata(standardised, "--standardise").to_numpy() if standardised else None
+    design = Design(seed=seed, weights=pool.weights.to_numpy(), clusters=_clusters(pool, cluster))
+    truth = _reference_labels(reference, known.frame) if reference else None
+    outcomes = [
+        Outcome(pool, design, answers, label, over, _of_question(truth, answers))
+        for answers in questions
+        for label in answers.outcomes
+    ]
+    names = ["question", "label", "cohort"]
+    rates = pd.DataFrame([row for each in outcomes for row in each.rates()])
+    gaps = pd.DataFrame([row for each in outcomes for row in each.gaps()])
+    return Comparison(
+        by=pool.by,
+        against=pool.against,
+        instrument=scored.instrument,
+        calibration=calibration,
+        flow=pool.flow,
+        outside=len(set(items) - set(known.frame["item"])),
+        runs=len(scored.runs),
+        cluster=None if design.clusters is None else cluster,
+        standardised=standardised,
+        items=pd.DataFrame({"cohort": pool.cohort, "weight": pool.weights}).reset_index(),
+        pairs=pairs,
+        balance=selection.balance(stages, standardised),
+        answers=pd.DataFrame(row for answers in questions for row in _answer_counts(pool, answers)),
+        rates=_tidy(rates, [*names, "size_band", "method", "count", *_ESTIMATE]).astype({"count": "Int64"}),
+        gaps=_tidy(gaps, [*names, "method", *_ESTIMATE]),
+        odds_ratios=_tidy(_odds_ratios(outcomes), [*names, *_ESTIMATE, "p", "adjusted_p", "cluster_sd"]),
+        echoes=(scored.echo, known.echo),
+    )
+
+
+def _require_one_instrument(scored: Results, calibration: GateResult) -> None:
+    assert calibration.instrument is not None
+    prints = list(scored.frame["fingerprint"].dropna().unique()) if "fingerprint" in scored.frame else []
+    theirs = calibration.instrument.name, calibration.instrument.fingerprint
+    ours = scored.instrument, ", ".join(prints) or None
+    if ours != theirs:
+        one, other = (" ".join(filter(None, side)) or "an unnamed instrument" for side in (theirs, ours))
+        raise WorkbenchError(
+            f"--gated: those results are from {one}, and the ones to compare from {other}. "
+            "A verdict holds only for the instrument that was gated."
+        )
+
+
+def _clusters(pool: Pool, name: str) -> Codes | None:
+    """None where there are no clusters to compare. A PR with no known cluster is one of its own."""
+    if name == "item":
+        return None
+    values = pool.fact(name, "--cluster")
+    codes, clusters = pd.factorize(values.fillna(values.index.to_series()))
+    return codes if 1 < len(clusters) < len(codes) else None
+
+
+def _reference_labels(reference: ReferenceSet, facts: pd.DataFrame) -> pd.DataFrame:
+    """The instrument may have been tuned on the development part, whose errors would then be too few."""
+    held_out = reference.facts[reference.facts.split != "development"]
+    labels = reference.final.merge(held_out[["item", "weight"]], on="item")
+    return labels.assign(item=match_items(labels["item"], facts)).dropna(subset="item")
+
+
+def _of_question(labels: pd.DataFrame | None, answers: Answers) -> pd.DataFrame | None:
+    return None if labels is None else labels[labels.question == answers.question].set_index("item")
+
+
+def _odds_ratios(outcomes: list[Outcome]) -> pd.DataFrame:
+    frame = pd.DataFrame([row for each in outcomes for row in each.odds_ratios()])
+    tested = frame.p.dropna()
+    return frame.assign(adjusted_p=pd.Series(adjusted_p_values(tested), tested.index, dtype=float))
+
+
+def _answer_counts(pool: Pool, answers: Answers) -> Iterator[dict[str, object]]:
+    for cohort, given in answers.given.reindex(pool.facts.index).groupby(pool.cohort):
+        unanswered, excluded = int(given.isna().sum()), int((given == answers.not_applicable).sum())
+        counts = {"applicable": len(given) - unanswered - excluded, "not_applicable": excluded}
+        yield {"question": answers.question, "cohort": cohort, **counts, "unanswered": unanswered}
+
+
+def _tidy(frame: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    return frame[[*columns, "reason"]].astype({"value": float, "low": float, "high": float})

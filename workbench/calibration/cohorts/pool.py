@@ -1,0 +1,94 @@
+"""The pull requests to compare: their cohorts, and the facts that the comparison uses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import pandas as pd
+
+from workbench.records.errors import WorkbenchError, suggest
+from workbench.records.spelling import label_key
+
+MOST_COHORTS = 12
+_BASELINES = ("human", "false")
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    facts: pd.DataFrame
+    """Indexed by item, in sorted order."""
+    by: str
+    against: str
+    """The cohort with which each of the others is compared."""
+    weights: pd.Series
+    flow: dict[str, int]
+    """How many were left at each step."""
+
+    @classmethod
+    def of(cls, facts: pd.DataFrame, scored: Sequence[str], by: str, against: str | None) -> Self:
+        """The PRs that have results, and a value for the fact `by`."""
+        flow = {"with facts": len(facts)}
+        facts = facts.set_index("item").sort_index().rename(columns=_usual_name)
+        if facts.columns.has_duplicates:
+            raise WorkbenchError(
+                f"the facts have two columns for {facts.columns[facts.columns.duplicated()][0]}."
+            )
+        if "repository" not in facts:
+            facts["repository"] = facts.index.str.extract(r"^(.+/.+)#\w+$", expand=False)
+        facts["repository"] = facts.repository.str.lower()
+        by = _column(facts, by, "--by")
+        facts = facts[facts.index.isin(scored)]
+        if facts.empty:
+            raise WorkbenchError(f'no result is for a PR in the facts. The first is for "{scored[0]}".')
+        flow["with results"] = len(facts)
+        facts = facts[facts[by].notna()]
+        flow[f"with a known {by}"] = len(facts)
+        sizes = facts[by].value_counts().sort_index()
+        if not 2 <= len(sizes) <= MOST_COHORTS:
+            raise WorkbenchError(
+                f"--by {by}: a comparison needs 2 to {MOST_COHORTS} cohorts, and the PRs with results fall into "
+                f"{len(sizes):,}. Choose another fact."
+            )
+        return cls(facts, by, _baseline(sizes, against), pd.Series(1.0, facts.index), flow)
+
+    @property
+    def cohort(self) -> pd.Series:
+        return self.facts[self.by]
+
+    @property
+    def others(self) -> list[str]:
+        return sorted(set(self.cohort.unique()) - {self.against})
+
+    def fact(self, name: str, flag: str) -> pd.Series:
+        """The fact that a flag names."""
+        return self.facts[_column(self.facts, name, flag)]
+
+    def strata(self, names: Sequence[str], flag: str) -> pd.Series:
+        """A code for each combination of the facts. An unknown value is a value of its own."""
+        facts = [self.cohort.isna(), *(self.fact(name, flag) for name in names)]
+        return self.facts.groupby(facts, dropna=False).ngroup()
+
+    def narrowed(self, weights: pd.Series, step: str) -> Self:
+        """Only the PRs that have a weight."""
+        weights = weights.sort_index()
+        flow = self.flow | {step: len(weights)}
+        return replace(self, facts=self.facts.loc[weights.index], weights=weights, flow=flow)
+
+
+def _usual_name(name: str) -> str:
+    return label_key(name).replace("-", "_")
+
+
+def _column(facts: pd.DataFrame, name: str, flag: str) -> str:
+    if _usual_name(name) not in facts:
+        raise WorkbenchError(f'{flag}: there is no fact "{name}". {suggest(name, facts.columns)}')
+    return _usual_name(name)
+
+
+def _baseline(sizes: pd.Series, wanted: str | None) -> str:
+    cohorts: dict[str, str] = {label_key(name): name for name in sizes.index}
+    if wanted is None:
+        return next((cohorts[name] for name in _BASELINES if name in cohorts), str(sizes.idxmax()))
+    if label_key(wanted) not in cohorts:
+        raise WorkbenchError(f'--against: there is no cohort "{wanted}". {suggest(wanted, sizes.index)}')
+    return cohorts[label_key(wanted)]

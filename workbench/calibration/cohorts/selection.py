@@ -1,0 +1,115 @@
+"""Narrowing a pool to a seeded sample, and to matched pairs."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from workbench.calibration.cohorts.pool import Pool
+from workbench.records.errors import WorkbenchError
+from workbench.stats.sampling import stratified_sample
+
+WINDOW_DAYS = 90
+_BALANCED_ON = ("size_band", "linked_issue", "ships_tests")
+
+
+def draw(pool: Pool, size: int, strata: Sequence[str], *, floor: int, seed: int, matching: bool) -> Pool:
+    """A sample, stratified by cohort and `strata`. For `matching`, every possible partner stays as well."""
+    partners = (pool.cohort == pool.against) & matching
+    codes = pool.strata([pool.by, *strata], "--strata")[~partners]
+    try:
+        drawn = stratified_sample(codes.index, codes, size, seed=seed, floor=floor)
+    except ValueError as error:
+        raise WorkbenchError(f"--sample: {error}") from None
+    step = f"{size:,} sampled, and their possible partners" if matching else "sampled"
+    return pool.narrowed(pd.concat([pd.Series(drawn, dtype=float), pool.weights[partners]]), step)
+
+
+def pair_up(pool: Pool, *, seed: int) -> pd.DataFrame:
+    """Give each PR the nearest unused one of the baseline cohort, in its repository and size band.
+
+    There is a row for each PR that needs a partner: `item`, `partner` or NA, `days` apart, and `outcome`.
+    """
+    if len(pool.others) != 1:
+        raise WorkbenchError(f"--match needs two cohorts, and {pool.by} gives {len(pool.others) + 1}.")
+    keys = pd.DataFrame({name: pool.fact(name, "--match") for name in ("repository", "size_band")})
+    keys["day"] = _days(pool.fact("created_at", "--match"))
+    known = {item: (repository, band, day) for item, repository, band, day in keys.dropna().itertuples()}
+    baseline = pool.cohort == pool.against
+    candidates: dict[tuple[str, str], list[tuple[float, str]]] = defaultdict(list)
+    for item, repository, band, day in keys[baseline].dropna().sort_values("day", kind="stable").itertuples():
+        candidates[repository, band].append((day, item))
+    repositories = {repository for repository, _ in candidates}
+    unused = {place: list(dated) for place, dated in candidates.items()}
+
+    def partner_of(item: str) -> tuple[str | None, float | None, str]:
+        if item not in known:
+            return None, None, "its repository, date or size is unknown"
+        repository, band, day = known[item]
+        if (repository, band) not in unused:
+            return (
+                None,
+                None,
+                f"no candidate in its {'size band' if repository in repositories else 'repository'}",
+            )
+        if (nearest := _nearest(unused[repository, band], day)) is not None:
+            then, partner = unused[repository, band].pop(nearest)
+            return partner, abs(then - day), "matched"
+        if _nearest(candidates[repository, band], day) is None:
+            return None, None, f"no candidate within {WINDOW_DAYS} days"
+        return None, None, "its candidates were taken"
+
+    # In a random order, so that neither early PRs nor late ones get the scarce partners.
+    seekers = keys.index[~baseline]
+    rows = [
+        (item, *partner_of(item)) for item in stratified_sample(seekers, None, len(seekers), seed=seed + 1)
+    ]
+    return pd.DataFrame(sorted(rows), columns=["item", "partner", "days", "outcome"])
+
+
+def matched(pool: Pool, pairs: pd.DataFrame) -> Pool:
+    """Only the pairs. A partner takes the weight of the PR that it was found for."""
+    found = pairs.dropna(subset="partner")
+    if found.empty:
+        raise WorkbenchError(f"--match found no pair. The usual cause: {pairs.outcome.mode()[0]}.")
+    weights = pool.weights[found["item"]]
+    return pool.narrowed(pd.concat([weights, weights.set_axis(found.partner)]), "in matched pairs")
+
+
+def balance(stages: dict[str, Pool], facts: Iterable[str]) -> pd.DataFrame:
+    """How alike the cohorts are at each stage: the share with each value of a fact, and the standardised gap."""
+    rows = []
+    for stage, pool in stages.items():
+        for name in dict.fromkeys([*(name for name in _BALANCED_ON if name in pool.facts), *facts]):
+            totals = pool.weights.groupby([pool.facts[name].fillna("unknown"), pool.cohort]).sum()
+            shares = totals.unstack(fill_value=0).pipe(lambda table: table / table.sum())
+            if name == pool.by or pool.against not in shares:
+                continue
+            for level, share in shares.drop(index="false", errors="ignore").iterrows():
+                for cohort in pool.others:
+                    own, base = share[cohort], share[pool.against]
+                    spread = np.sqrt((own * (1 - own) + base * (1 - base)) / 2)
+                    gap = (own - base) / spread if spread else 0.0 if own == base else np.nan
+                    rows.append((name, level, cohort, stage, own, base, gap))
+    columns = ["fact", "level", "cohort", "stage", "share", "baseline_share", "standardised_difference"]
+    return pd.DataFrame(rows, columns=columns).sort_values(columns[:3], kind="stable", ignore_index=True)
+
+
+def _nearest(dated: list[tuple[float, str]], day: float) -> int | None:
+    after = bisect_left(dated, (day, ""))
+    near = [
+        at for at in (after - 1, after) if 0 <= at < len(dated) and abs(dated[at][0] - day) <= WINDOW_DAYS
+    ]
+    return min(near, key=lambda at: abs(dated[at][0] - day), default=None)
+
+
+def _days(written: pd.Series) -> pd.Series:
+    dates = pd.to_datetime(written, format="ISO8601", utc=True, errors="coerce")
+    if len(unread := written[dates.isna() & written.notna()]):
+        raise WorkbenchError(
+            f'the created_at of {unread.index[0]} is "{unread.iloc[0]}", which could be read in more than one way. '
+            "Write dates as 2025-06-13 or 2025-06-13T06:21:03Z."
+        )
+    return (dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)

@@ -1,0 +1,91 @@
+"""A comparison in plain words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from workbench.calibration.cohorts.estimates import FEWEST
+from workbench.calibration.decision import MOST_UNLABELLED
+
+if TYPE_CHECKING:
+    from workbench.calibration.cohorts.comparison import Comparison
+
+_AFTER = {
+    "raw": "As the instrument gives them",
+    "standardised": "Standardised",
+    "corrected": "Corrected by the reference",
+}
+
+
+def subject(comparison: Comparison) -> str:
+    if comparison.calibration:
+        return f"Gate: {comparison.calibration.status}, for {comparison.calibration.subject}"
+    return f"{comparison.instrument or 'The instrument'} has no calibration verdict here"
+
+
+def why(comparison: Comparison) -> str:
+    sentences = []
+    if not comparison.validated:
+        sentences.append(
+            "These are observations made with an unvalidated instrument, not established differences."
+        )
+        if comparison.calibration and comparison.calibration.passed:
+            sentences.append("Its pass does not cover every question here.")
+    for method, gaps in comparison.gaps.groupby("method", sort=False):
+        if count := gaps.value.count():
+            clear = ((gaps.low > 0) | (gaps.high < 0)).sum()
+            sentences.append(f"{_AFTER[method]}, the interval excludes zero for {clear} of {count} gaps.")
+        else:
+            sentences.append(f"No {method} gap can be estimated: {gaps.reason.iloc[0]}.")
+    return " ".join(sentences)
+
+
+def warnings(comparison: Comparison) -> Iterator[str]:
+    for echo in comparison.echoes:
+        yield from echo.warnings
+    counts = comparison.answers.set_index(["question", "cohort"])
+    if len(shares := counts.unanswered / counts.sum(axis="columns")) and shares.max() > MOST_UNLABELLED:
+        question, cohort = shares.idxmax()
+        yield (
+            f"The instrument gave no valid answer on {question} for {shares.max():.0%} of the {cohort} cohort. "
+            "Raw rates leave those PRs out."
+        )
+    if (calibration := comparison.calibration) is None:
+        return
+    yield from (flag.message for flag in calibration.flags)
+    if comparison.gaps[comparison.gaps.method == "corrected"].value.count():
+        if calibration.reference.manifest.sampling != "random":
+            yield "The correction holds only if the reference is a random sample of this pool, which is not known."
+        if any(
+            each.counts.unlabelled > MOST_UNLABELLED * calibration.items for each in calibration.questions
+        ):
+            yield "Many sampled PRs have no reference label. If they are the hard ones, the correction is biased."
+
+
+def caveats(comparison: Comparison) -> Iterator[str]:
+    sizes = comparison.items.cohort.value_counts().sort_index()
+    yield f"PRs compared, by {comparison.by}: {', '.join(f'{name} {size:,}' for name, size in sizes.items())}."
+    if (pairs := comparison.pairs) is not None:
+        yield f"Matching found a partner for {pairs.partner.count():,} of {len(pairs):,}, and speaks for those alone."
+    if comparison.outside:
+        yield f"PRs with results but no facts were left out: {comparison.outside:,}."
+    if comparison.runs > 1:
+        yield f"Each PR has its commonest answer over {comparison.runs} runs."
+    if comparison.cluster:
+        yield f"The 95% intervals allow for clustering by {comparison.cluster}."
+    else:
+        yield "The 95% intervals take PRs as independent, so they do not extend to other repositories."
+    yield f"Cells with under {FEWEST} PRs are counted but not interpreted."
+    if comparison.calibration:
+        yield comparison.calibration.caveats[0]
+
+
+def next_step(comparison: Comparison) -> str:
+    if comparison.calibration is None:
+        return "label a random sample of this pool and give it as --reference, which also corrects the rates."
+    if not comparison.validated:
+        return f"calibrate the instrument before you rely on the raw gaps. {comparison.calibration.why}"
+    if comparison.pairs is None and not comparison.standardised:
+        return "see whether a gap holds between like PRs, with --match or --standardise size_band."
+    return "report the corrected gaps with the calibration verdict. A gap does not show its cause."

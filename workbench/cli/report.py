@@ -1,0 +1,61 @@
+"""`workbench report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from workbench.cli.options import HERE, AsJson, StudyFolder
+from workbench.cli.output import Output
+from workbench.cli.shape import LONG_RESULTS, ResultFlags
+
+
+def report(
+    *paths: Annotated[Path, Parameter(name="[REFERENCE] [RESULTS...]")],
+    out: Path = Path("report.html"),
+    assets: Path | None = None,
+    instrument: str | None = None,
+    baseline: Path | None = None,
+    study: StudyFolder = HERE,
+    flags: ResultFlags = LONG_RESULTS,
+    as_json: AsJson = False,
+) -> None:
+    """Write the full report, as one file that works offline.
+
+    It logs no attempt, and exits 0 whatever the verdict. For those, use gate.
+
+    Parameters
+    ----------
+    paths
+        A reference set's folder, then an instrument's results. With no folder, it reports on the study as it
+        stands. With no results, it reports on the raters alone.
+    out
+        The report: .html, or .md for Markdown.
+    assets
+        A folder that also gets each chart as SVG, and each table as CSV, Markdown and LaTeX.
+    instrument
+        Which instrument, as NAME@VERSION, where the results hold several or name none.
+    baseline
+        The last release's results, to show what changed.
+    """
+    from workbench.calibration.gate import gate
+    from workbench.reference.folder import open_reference
+    from workbench.report import write_report
+
+    if paths and not paths[0].is_file():
+        reference, results = open_reference(paths[0]), paths[1:]
+    else:
+        from workbench.study.study import Study
+
+        reference, results = Study.open(study).snapshot(), paths
+    result = gate(reference, results or None, instrument=instrument, shape=flags.shape(), baseline=baseline)
+    write_report(result, out, assets=assets)
+
+    output = Output(as_json)
+    output.say(result.headline, style="bold")
+    output.say(result.why)
+    for flag in result.flags:
+        output.say(f"Flag: {flag.message}", style="yellow")
+    output.say(f"Wrote {out}{f', and its charts and tables in {assets}' if assets else ''}.")
+    output.document({"report": str(out), **result.to_dict()})
+    output.next_step(f"read {out}, then {result.next_step}")
