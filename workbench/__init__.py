@@ -8,6 +8,7 @@ _PUBLIC = {
     "Study": "workbench.study.study",
     "WorkbenchError": "workbench.records.errors",
     "agreement": "workbench.calibration.agreement",
+    "plan": "workbench.calibration.planning",
     "adopt": "workbench.reference.adoption",
     "run": "workbench.study.targets",
     "gate": "workbench.calibration.gate",

@@ -18,7 +18,7 @@ INTERRUPTED = 130
 # Each command is the function of its name in the module of its name.
 STAGES: dict[str, list[str]] = {
     "Try": [],
-    "Design": ["init", "add", "preview", "audit", "correct", "pilot", "freeze"],
+    "Design": ["init", "add", "plan", "preview", "audit", "correct", "pilot", "freeze"],
     "Label": ["serve", "links", "status", "collect", "export", "adjudicate", "seal", "adopt"],
     "Calibrate": ["run", "gate", "report"],
     "Analyse": ["agree", "compare"],

@@ -50,6 +50,14 @@ class Statistic:
     def estimate(self, design: Design = DEFAULT_DESIGN) -> Estimate:
         return estimate_together([self], design)[0]
 
+    def values_in(self, samples: Table) -> Floats:
+        """The value in each of many samples: a row of `samples` says how often each item is in one."""
+        table = side_by_side(list(self.terms.tables.values()))
+        sums = samples @ table[self.terms.rows]
+        named = _named(self.terms, (sums if isinstance(sums, np.ndarray) else sums.toarray()).T)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return self.formula(**{name: named[name] for name in self.lowest})
+
 
 def estimate_together(statistics: Sequence[Statistic], design: Design) -> list[Estimate]:
     """Estimate each as it would come out alone. Neighbours that have the same terms share their draws.

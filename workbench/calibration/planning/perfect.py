@@ -1,0 +1,73 @@
+"""Whether a sample is too small for any instrument to pass, however lucky its labels."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+import numpy as np
+
+from workbench.calibration.decision import Verdict, confidence_per_look, decide
+from workbench.calibration.planning.population import Items
+from workbench.calibration.planning.simulation import criteria_for, holdout
+from workbench.records.criterion import Criterion
+from workbench.records.protocol import Protocol
+from workbench.records.rubric import Question, Rubric
+from workbench.stats.alt_test import FEWEST_ITEMS
+from workbench.stats.design import Design
+from workbench.stats.estimate import Estimate
+from workbench.stats.ratios import capped_mean, ratio
+from workbench.stats.terms import Codes
+
+_SIZES_TRIED = [2**power for power in range(4, 17)]
+
+
+def perfect_instrument_passes(protocol: Protocol, rubric: Rubric, size: int) -> bool:
+    """Whether unanimous raters and a faultless, free and instant instrument could pass on `size` items."""
+    items = holdout(protocol, size)
+    design = Design(confidence=confidence_per_look(protocol), seed=protocol.seed)
+    raters = max(2, protocol.people.ratings_per_item)
+
+    def passes(question: Question, reference: Codes) -> bool:
+        unanimous = np.repeat(reference[:, None], raters, axis=1)
+        perfect = Items(question, reference, unanimous, unanimous[:, :2])
+        criteria = criteria_for(protocol, question)
+        return all(decide(it, _estimate(it, perfect, design)) is Verdict.PASS for it in criteria)
+
+    return items > 0 and all(
+        any(passes(question, reference) for reference in _lucky_references(protocol, question, items))
+        for question in rubric.questions
+    )
+
+
+def smallest_passing_size(protocol: Protocol, rubric: Rubric) -> int | None:
+    """The smallest sample on which a perfect instrument could pass. None if no study is large enough."""
+
+    def passes(size: int) -> bool:
+        return perfect_instrument_passes(protocol, rubric, size)
+
+    enough = next(filter(passes, _SIZES_TRIED), None)
+    return None if enough is None else bisect_left(range(enough), True, key=passes)
+
+
+def _lucky_references(protocol: Protocol, question: Question, items: int) -> Iterator[Codes]:
+    """The shares under which the criteria are easiest to meet: even, polarised, or rich in one label."""
+    names, positions = list(question.labels), np.arange(items)
+    yield positions % len(names)
+    if question.level != "nominal":
+        yield positions % 2 * (len(names) - 1)
+    for label in {names.index(it.label) for it in criteria_for(protocol, question) if it.label}:
+        others = np.delete(np.arange(len(names)), label)
+        for share in np.linspace(0, 1, 11):
+            yield np.where(positions < round(share * items), label, others[positions % len(others)])
+
+
+def _estimate(criterion: Criterion, perfect: Items, design: Design) -> Estimate:
+    items = len(perfect.reference)
+    if statistic := perfect.statistic(criterion):
+        return statistic.estimate(design)
+    if criterion.metric == "alt_test":
+        return (
+            Estimate(1, 1, 1, items) if items >= FEWEST_ITEMS else Estimate.undefined_because("too few items")
+        )
+    if criterion.cap:
+        return capped_mean(np.zeros(items), cap=criterion.cap).estimate(design)
+    return ratio(np.ones(items)).estimate(design)

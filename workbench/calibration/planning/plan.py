@@ -1,0 +1,209 @@
+"""The chance that a study's gate passes, and the sample that would make a pass likely."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from math import ceil, isfinite, prod
+from os import PathLike
+from pathlib import Path
+from types import MappingProxyType
+
+import pandas as pd
+
+from workbench.calibration.agreement import agreement_of
+from workbench.calibration.decision import Judgement, confidence_per_look
+from workbench.calibration.planning.assumptions import Assumptions, Piloted
+from workbench.calibration.planning.perfect import smallest_passing_size
+from workbench.calibration.planning.result import Option, Plan, Prospect
+from workbench.calibration.planning.simulation import LARGEST_STUDY, PER_CLUSTER, Simulation, holdout
+from workbench.records.criterion import DEFAULT_CRITERIA
+from workbench.records.errors import WorkbenchError
+from workbench.records.protocol import Protocol, read_protocol
+from workbench.records.rubric import Rubric, rubric_path
+from workbench.stats.estimate import Estimate
+from workbench.tables import Sources, read_labels
+from workbench.tables.echo import listed
+
+_ROUND_SIZES = (
+    *range(5, 150, 5),
+    *range(150, 600, 10),
+    *range(600, 2000, 50),
+    *range(2000, LARGEST_STUDY + 1, 250),
+)
+_CURVE = (0.3, 0.5, 0.75, 1, 1.25, 1.6)
+
+
+def plan(
+    study: str | PathLike[str] | None = None,
+    *,
+    pilot: Sources | None = None,
+    size: int | None = None,
+    power: float = 0.8,
+    alpha: float | None = None,
+    agreement: float | None = None,
+    stability: float | None = None,
+    runs: int | None = None,
+    shares: Sequence[float] | Mapping[str, float] | None = None,
+    likeness: float | None = None,
+) -> Plan:
+    """Simulate a study's whole gate.
+
+    Args:
+        study: A study's folder or a protocol file. By default, the shipped protocol and rubric.
+        pilot: Raters' labels in the long form, such as `study.pilot_labels()`, for the shares and alpha.
+        size: The sample to assess, in place of the protocol's.
+        power: The chance of a pass that is wanted.
+        alpha: The raters' true Krippendorff's alpha. By default the pilot's, or 0.80.
+        agreement: The instrument's true agreement with the reference. By default 0.90.
+        stability: The true share of its pairs of runs that agree. By default 0.95.
+        runs: How often it will be run. By default 3.
+        shares: The labels' shares, by name or in the rubric's order. By default the pilot's, or even.
+        likeness: The correlation within a cluster, if the sample is clustered. By default 0.2.
+    """
+    protocol, rubric = _design(study)
+    size = protocol.sample.size if size is None else size
+    if not 0 < power < 1:
+        raise WorkbenchError(f"power: {power:g} is not between 0 and 1. Write 80% as 0.80.")
+    if size < 1:
+        raise WorkbenchError(f"size: {size} is not a number of pull requests.")
+    given = {"alpha": alpha, "agreement": agreement, "stability": stability, "runs": runs}
+    given = {
+        name: it for name, it in (given | {"shares": shares, "likeness": likeness}).items() if it is not None
+    }
+    piloted, pilot_notes = _from_pilot(pilot, rubric)
+    assumptions = Assumptions.parse(given | {"pilot": piloted}, where="the assumptions")
+    assumptions.check_labels(rubric)
+
+    simulation = Simulation(protocol, rubric, assumptions)
+    criteria = tuple(_prospects(simulation, size))
+    if not criteria:
+        raise WorkbenchError(
+            "none of the criteria can be planned for: they need more than labels to simulate."
+        )
+    needed = _needed(simulation, power, start=size)
+    around = {
+        _ROUND_SIZES[bisect_left(_ROUND_SIZES, min((needed or size) * it, LARGEST_STUDY))] for it in _CURVE
+    }
+    options = {
+        each: _option(protocol, rubric, simulation, each)
+        for each in sorted({size, *protocol.sample.sizes, *around})
+    }
+    assumed = {
+        question.id: MappingProxyType(
+            dict(zip(question.labels, assumptions.shares_for(question), strict=True))
+        )
+        for question in rubric.questions
+    }
+    return Plan(
+        planned=options[size],
+        needed=options[needed] if needed else None,
+        power=power,
+        smallest_possible=smallest_passing_size(protocol, rubric),
+        cluster=protocol.sample.cluster,
+        curve=tuple(options.values()),
+        criteria=criteria,
+        shares=MappingProxyType(assumed),
+        runs=assumptions.runs,
+        notes=(*_obstacles(simulation), *pilot_notes, *_caveats(protocol, assumptions, simulation)),
+    )
+
+
+def _design(study: str | PathLike[str] | None) -> tuple[Protocol, Rubric]:
+    if study is None:
+        return Protocol(rubric="v-model", criteria=DEFAULT_CRITERIA), Rubric.from_toml(rubric_path("v-model"))
+    path = Path(study)
+    return read_protocol(path / "study.toml" if path.is_dir() else path)
+
+
+def _from_pilot(pilot: Sources | None, rubric: Rubric) -> tuple[dict[str, Piloted], list[str]]:
+    if pilot is None:
+        return {}, []
+    labels = read_labels(pilot).frame
+    # A pilot exists to change the rubric, so it may have asked what the rubric no longer does.
+    current = [
+        frame for question in rubric.questions if len(frame := _as_asked_now(labels, rubric, question.id))
+    ]
+    found = agreement_of(pd.concat(current), rubric=rubric).questions if current else {}
+    notes = []
+    if found:
+        items = max(question.items for question in found.values())
+        notes.append(
+            f"Shares and alphas that are not stated come from a pilot of {items:,} PRs, so they are rough."
+        )
+    if unused := [name for name in rubric.question_ids if name not in found]:
+        notes.append(f"The pilot did not ask these with their present labels: {listed(unused)}.")
+    return {name: Piloted.of(question) for name, question in found.items()}, notes
+
+
+def _as_asked_now(labels: pd.DataFrame, rubric: Rubric, name: str) -> pd.DataFrame:
+    """A question's rows, spelt as in the rubric. There are none if any label is no longer one of its own."""
+    sole = len(rubric.questions) == labels["question"].nunique() == 1
+    rows = labels.loc[sole | (labels["question"] == name), ["item", "rater", "label"]].astype("str")
+    rows = rows.assign(question=name, label=rows["label"].map(rubric.question(name).label_for))
+    return rows if rows["label"].notna().all() else rows[:0]
+
+
+def _prospects(simulation: Simulation, size: int) -> Iterator[Prospect]:
+    for (question, criterion), chance in simulation.at(size).by_criterion.items():
+        value = simulation.pools[question].true_value(criterion)
+        judged = Judgement.of(criterion, question, Estimate(value, value, value, 0))
+        yield Prospect(
+            question, judged.name, judged.needs, round(value, 3) if isfinite(value) else None, chance
+        )
+
+
+def _needed(simulation: Simulation, power: float, *, start: int) -> int | None:
+    def enough(size: int) -> bool:
+        return simulation.at(size).chance >= power
+
+    if any(_obstacles(simulation)):
+        return None
+    low, high = 0, min(start, LARGEST_STUDY)
+    while not enough(high):
+        if high == LARGEST_STUDY:
+            return None
+        low, high = high, min(2 * high, LARGEST_STUDY)
+    between = [size for size in _ROUND_SIZES if low < size < high]
+    return [*between, high][bisect_left(between, True, key=enough)]
+
+
+def _option(protocol: Protocol, rubric: Rubric, simulation: Simulation, size: int) -> Option:
+    people, quality, hours = protocol.people, protocol.quality, rubric.minutes / 60
+    screens = size * max(2, people.ratings_per_item) * (1 + quality.repeats)
+    screens += max(2, len(people.raters)) * (quality.practice + quality.checks)
+    disputed = 1 - prod(1 - pool.disputed() for pool in simulation.pools.values())
+    deciders = {"adjudicator": 1, "consensus": len(people.raters), "majority": 0}[people.resolve]
+    return Option(
+        size=size,
+        holdout=holdout(protocol, size),
+        clusters=ceil(size / PER_CLUSTER) if protocol.sample.cluster else None,
+        chance=round(simulation.at(size).chance, 3),
+        rater_hours=round(screens * hours, 1),
+        adjudication_hours=round(size * disputed * deciders * hours, 1),
+    )
+
+
+def _obstacles(simulation: Simulation) -> Iterator[str]:
+    """The criteria that the truth itself misses, which a larger sample only shows more clearly."""
+    missed: dict[str, list[str]] = {}
+    for question, pool in simulation.pools.items():
+        for criterion in pool.statistics:
+            if not criterion.met_by(value := pool.true_value(criterion)):
+                truly = "undefined" if not isfinite(value) else f"{value:.2f}"
+                missed.setdefault(f"{criterion.metric} is {truly}", []).append(question)
+    for what, questions in missed.items():
+        yield f"Under these assumptions {what} on {listed(questions)}, and more PRs cannot mend that."
+
+
+def _caveats(protocol: Protocol, assumptions: Assumptions, simulation: Simulation) -> Iterator[str]:
+    sample = protocol.sample
+    if not assumptions.shares and not assumptions.pilot:
+        yield "The labels are taken to be evenly used. If one dominates, kappa is far harder to show."
+    simulated = {criterion.metric for pool in simulation.pools.values() for criterion in pool.statistics}
+    if others := sorted({criterion.metric for criterion in protocol.criteria} - simulated):
+        yield f"The chance leaves out {listed(others)}, which cannot be simulated from labels alone."
+    if sample.development:
+        yield f"The gate judges only the holdout, which is {1 - sample.development:.0%} of the sample."
+    if (confidence := confidence_per_look(protocol)) != protocol.confidence:
+        yield f"The protocol allows several sizes, so each is tested at {confidence:.2%} confidence."
+    if sample.floor:
+        yield "Sampling weights from sample.floor are not simulated, and will lower the chance."

@@ -1,0 +1,109 @@
+"""Simulated items, each with its reference label, its raters' labels and an instrument's answers."""
+
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+
+from workbench.records.criterion import Criterion
+from workbench.records.rubric import Question
+from workbench.stats import runs
+from workbench.stats.cohen import cohen_kappa
+from workbench.stats.ratings import Ratings
+from workbench.stats.resampling import Statistic
+from workbench.stats.terms import Codes, Floats, mix
+
+_ITEMS = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    question: Question
+    reference: Codes
+    ratings: Codes
+    answers: Codes
+
+    def take(self, rows: Codes) -> "Items":
+        return Items(self.question, self.reference[rows], self.ratings[rows], self.answers[rows])
+
+    def statistic(self, criterion: Criterion) -> Statistic | None:
+        """None for a metric that labels alone do not decide."""
+        names = list(self.question.labels)
+        label = names.index(criterion.label) if criterion.label else 0
+        match criterion.metric:
+            case "rater_kappa" if self.ratings.shape[1] == 2:
+                return cohen_kappa(*self.ratings.T, labels=len(names))
+            case "rater_kappa":
+                return self._raters().fleiss_kappa()
+            case "rater_agreement":
+                return self._raters().percent_agreement()
+            case "rater_alpha":
+                return self._raters().krippendorff_alpha()
+            case "agreement":
+                return runs.agreement(self.reference, self.answers)
+            case "kappa":
+                return runs.kappa(self.reference, self.answers, labels=len(names))
+            case "recall" | "precision" | "false_positive_rate":
+                found: Statistic = getattr(runs, criterion.metric)(self.reference, self.answers, label=label)
+                return found
+            case "stability":
+                return runs.stability(self.answers)
+            case "identical_runs":
+                return runs.identical_runs(self.answers)
+        return None
+
+    def _raters(self) -> Ratings:
+        names, level = self.question.labels, self.question.level
+        values = [float(name) for name in names] if level in ("interval", "ratio") else None
+        return Ratings.from_table(self.ratings, labels=len(names), level=level, values=values)
+
+
+@dataclass(frozen=True)
+class Model:
+    """Each rater knows an item's label or else guesses by the shares, and the reference has it right.
+
+    Each run is right with the chance `agreement`, and otherwise gives another label by the shares. On enough
+    items to give `stability`, every run repeats the first.
+    """
+
+    shares: tuple[float, ...]
+    alpha: float
+    agreement: float
+    stability: float
+    raters: int
+    runs: int
+
+    def population(self, question: Question, random: np.random.Generator) -> tuple[Items, Codes]:
+        """The distinct items of a large pool, and which of them each item of the pool is."""
+        shares = np.array(self.shares)
+        truth = np.searchsorted(shares.cumsum(), (np.arange(_ITEMS) + 0.5) / _ITEMS)
+        guesses = random.choice(len(shares), (_ITEMS, self.raters), p=shares)
+        ratings = np.where(_share_of(guesses.shape, sqrt(self.alpha), random), truth[:, None], guesses)
+        answers = self._answers(truth, shares, random)
+        # The order of raters matters to Cohen's kappa alone, and that of runs to nothing.
+        table = np.column_stack([truth, np.sort(ratings) if self.raters > 2 else ratings, np.sort(answers)])
+        keys = mix(table + 1) @ mix(np.arange(1, table.shape[1] + 1))
+        _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
+        distinct = table[first]
+        return Items(question, distinct[:, 0], *np.split(distinct[:, 1:], [self.raters], axis=1)), kind
+
+    def _answers(self, truth: Codes, shares: Floats, random: np.random.Generator) -> Codes:
+        errors = (shares + 1e-9) * (1 - np.eye(len(shares)))
+        errors /= errors.sum(axis=1, keepdims=True)
+        sizes = np.bincount(truth, minlength=len(shares))
+        wrong = np.vstack(
+            [
+                random.choice(len(shares), (size, self.runs), p=row)
+                for size, row in zip(sizes, errors, strict=True)
+            ]
+        )
+        answers = np.where(_share_of(wrong.shape, self.agreement, random), truth[:, None], wrong)
+        by_luck = self.agreement**2 + (1 - self.agreement) ** 2 * shares @ np.square(errors).sum(axis=1)
+        firm = (self.stability - by_luck) / (1 - by_luck) if by_luck < self.stability else 0
+        return np.where(_share_of((_ITEMS, 1), firm, random), answers[:, :1], answers)
+
+
+def _share_of(shape: tuple[int, ...], share: float, random: np.random.Generator) -> np.ndarray:
+    """Random truth values of which exactly `share` are true, so that the pool is as it was assumed to be."""
+    cells = shape[0] * shape[1]
+    return (random.permutation(cells) < round(share * cells)).reshape(shape)

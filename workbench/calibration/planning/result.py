@@ -1,0 +1,107 @@
+"""What a plan found."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    import altair
+
+
+@dataclass(frozen=True)
+class Option:
+    """One sample size, with what it buys and costs."""
+
+    size: int
+    holdout: int
+    """The pull requests that the gate judges."""
+    clusters: int | None
+    """The fewest clusters that the sample needs, if it is clustered."""
+    chance: float
+    rater_hours: float
+    """Of all raters together, with their practice, checks and repeats."""
+    adjudication_hours: float
+
+
+@dataclass(frozen=True)
+class Prospect:
+    """One criterion on one question, at the planned size."""
+
+    question: str
+    metric: str
+    needs: str
+    assumed: float | None
+    """Its true value under the assumptions. None if that is undefined, as stability is with one run."""
+    chance: float
+
+
+@dataclass(frozen=True, repr=False)
+class Plan:
+    planned: Option
+    needed: Option | None
+    """About the smallest sample that gives `power`. None if no study of a practical size does."""
+    power: float
+    smallest_possible: int | None
+    """Below this size even a perfect instrument cannot pass."""
+    cluster: str | None
+    curve: tuple[Option, ...]
+    criteria: tuple[Prospect, ...]
+    shares: Mapping[str, Mapping[str, float]]
+    """The share that was assumed for each label of each question."""
+    runs: int
+    notes: tuple[str, ...]
+
+    @property
+    def headline(self) -> str:
+        chance = (
+            f"{percent(self.planned.chance)} chance that the gate passes with {self._cost(self.planned)}."
+        )
+        if self.needed is None:
+            return f"{chance}\nNo practical sample gives {self.power:.0%}."
+        return f"{chance}\nFor {self.power:.0%}, label about {self._cost(self.needed)}."
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "planned": asdict(self.planned),
+            "needed": self.needed and asdict(self.needed),
+            "power": self.power,
+            "smallest_possible": self.smallest_possible,
+            "cluster": self.cluster,
+            "curve": list(map(asdict, self.curve)),
+            "criteria": list(map(asdict, self.criteria)),
+            "shares": {question: dict(shares) for question, shares in self.shares.items()},
+            "runs": self.runs,
+            "notes": list(self.notes),
+        }
+
+    def to_frame(self) -> pd.DataFrame:
+        """The power curve: a row for each size."""
+        return pd.DataFrame(map(asdict, self.curve)).dropna(axis="columns")
+
+    def chart(self) -> "altair.TopLevelMixin":
+        from workbench.charts import power_curve
+
+        return power_curve(self.to_frame(), target=self.power)
+
+    def __repr__(self) -> str:
+        return "\n".join([self.headline, *self.notes])
+
+    def _repr_html_(self) -> str:
+        frames = (self.to_frame(), pd.DataFrame(map(asdict, self.criteria)))
+        return (
+            "".join(f"<p><strong>{escape(line)}</strong></p>" for line in self.headline.splitlines())
+            + "".join(frame.to_html(index=False, float_format="{:.2f}".format, border=0) for frame in frames)
+            + "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+        )
+
+    def _cost(self, option: Option) -> str:
+        spread = f" in {option.clusters:,} or more clusters by {self.cluster}" if option.clusters else ""
+        return f"{option.size:,} PRs{spread} ({option.rater_hours:,.0f} rater-hours)"
+
+
+def percent(chance: float) -> str:
+    """A simulation shows neither certainty nor impossibility."""
+    return "<1%" if chance < 0.005 else ">99%" if chance >= 0.995 else f"{chance:.0%}"

@@ -1,0 +1,184 @@
+"""The chance that a gate passes, from thousands of simulated studies."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from math import prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.calibration.decision import (
+    LEAST_APPLICABLE_KAPPA,
+    Verdict,
+    confidence_per_look,
+    decide,
+    on_estimate,
+)
+from workbench.calibration.planning.assumptions import Assumptions
+from workbench.calibration.planning.population import Model
+from workbench.records.criterion import Criterion
+from workbench.records.protocol import Protocol
+from workbench.records.rubric import Question, Rubric
+from workbench.stats.design import Design
+from workbench.stats.estimate import Estimate
+from workbench.stats.resampling import Statistic
+from workbench.stats.terms import Codes, Floats, scatter
+
+PER_CLUSTER = 2
+LARGEST_STUDY = 10_000
+
+_STUDIES = (200, 4000)
+_ITEMS_SIMULATED = 1_000_000
+_BORDERLINE_STUDIES = 6
+"""On each side of the border."""
+
+
+def chance_of_passing(protocol: Protocol, rubric: Rubric, assumptions: Assumptions, size: int) -> float:
+    """The chance that every simulated criterion passes on a sample of `size`, development part included."""
+    return Simulation(protocol, rubric, assumptions).at(size).chance
+
+
+def holdout(protocol: Protocol, size: int) -> int:
+    return size - round(protocol.sample.development * size)
+
+
+def criteria_for(protocol: Protocol, question: Question) -> tuple[Criterion, ...]:
+    return tuple(it for it in protocol.criteria if it.questions is None or question.id in it.questions)
+
+
+@dataclass(frozen=True)
+class Outlook:
+    chance: float
+    by_criterion: Mapping[tuple[str, Criterion], float]
+    """For each question and simulated criterion, the chance that it passes."""
+
+
+class Simulation:
+    """Questions are simulated apart, which errs low if a pull request that is hard on one is on others."""
+
+    def __init__(self, protocol: Protocol, rubric: Rubric, assumptions: Assumptions) -> None:
+        self._protocol, self._likeness = protocol, assumptions.likeness
+        self.pools: dict[str, Pool] = {}
+        alike: dict[object, Pool] = {}
+        for question in rubric.questions:
+            model = Model(
+                assumptions.shares_for(question),
+                assumptions.alpha_for(question),
+                assumptions.agreement,
+                assumptions.stability,
+                max(2, protocol.people.ratings_per_item),
+                assumptions.runs,
+            )
+            criteria = criteria_for(protocol, question)
+            key = (model, criteria, tuple(question.labels), question.level, question.not_applicable)
+            if key not in alike:
+                alike[key] = Pool(question, model, criteria, protocol.seed)
+            self.pools[question.id] = alike[key]
+        self.at = cache(self._at)
+
+    def _at(self, size: int) -> Outlook:
+        # Past the largest study that is planned for, the chance there is a floor.
+        items = min(holdout(self._protocol, size), LARGEST_STUDY)
+        design = Design(confidence=confidence_per_look(self._protocol), draws=1000)
+        if self._protocol.sample.cluster:
+            design = replace(design, clusters=np.arange(items) // PER_CLUSTER)
+        studies = int(np.clip(_ITEMS_SIMULATED // max(items, 1), *_STUDIES))
+        samples = self._samples(studies, items)
+        passes = {pool: pool.passes(samples, design) for pool in set(self.pools.values())}
+        return Outlook(
+            prod(float(np.all(list(passes[pool].values()), axis=0).mean()) for pool in self.pools.values()),
+            {
+                (question, criterion): float(passed.mean())
+                for question, pool in self.pools.items()
+                for criterion, passed in passes[pool].items()
+            },
+        )
+
+    def _samples(self, studies: int, items: int) -> Floats:
+        """For each study, where in the pool its items lie, from 0 to 1."""
+        random = np.random.default_rng([self._protocol.seed, items])
+        places = random.random((studies, items))
+        if self._protocol.sample.cluster:
+            first = places[:, np.arange(items) // PER_CLUSTER * PER_CLUSTER]
+            places = np.where(random.random(places.shape) < self._likeness, first, places)
+        return places
+
+
+class Pool:
+    """One question's simulated population."""
+
+    def __init__(self, question: Question, model: Model, criteria: tuple[Criterion, ...], seed: int) -> None:
+        self.model = model
+        self.items, self._kinds = model.population(question, np.random.default_rng(seed))
+        self.statistics = {it: found for it in criteria if (found := self.items.statistic(it))}
+
+    def true_value(self, criterion: Criterion) -> float:
+        return float(self.statistics[criterion].values_in(np.bincount(self._kinds)[None, :])[0])
+
+    def disputed(self) -> float:
+        """The share of items on which the raters are not unanimous."""
+        return float(np.mean(np.ptp(self.items.ratings, axis=1)[self._kinds] > 0))
+
+    def passes(self, places: Floats, design: Design) -> dict[Criterion, NDArray[np.bool_]]:
+        """For each criterion, whether it passes in each study."""
+        samples = self._kinds[(places * len(self._kinds)).astype(int)]
+        counts = self._counts(samples, np.ones(len(self.items.reference)))
+        passed = {}
+        for criterion, statistic in self.statistics.items():
+            values = statistic.values_in(counts)
+
+            def estimate(study: int, criterion: Criterion = criterion) -> Estimate:
+                found = self.items.take(samples[study]).statistic(criterion)
+                assert found is not None
+                return found.estimate(replace(design, seed=study))
+
+            passed[criterion] = _passing(criterion, values, estimate)
+            if criterion.metric == "kappa" and self.items.question.not_applicable:
+                passed[criterion] &= self._where_applicable(statistic, samples) >= LEAST_APPLICABLE_KAPPA
+        return passed
+
+    def _where_applicable(self, statistic: Statistic, samples: Codes) -> Floats:
+        question = self.items.question
+        applicable = self.items.reference != list(question.labels).index(question.not_applicable or "")
+        return statistic.values_in(self._counts(samples, applicable.astype(float)))
+
+    def _counts(self, samples: Codes, weights: Floats) -> object:
+        study, kind = np.repeat(np.arange(len(samples)), samples.shape[1]), samples.ravel()
+        return scatter(study, kind, weights[kind], (len(samples), len(weights)))
+
+
+def _passing(criterion: Criterion, values: Floats, estimate: Callable[[int], Estimate]) -> NDArray[np.bool_]:
+    """Which studies pass, given all of their values, from the intervals of only a few.
+
+    A better value passes more readily, so bisection with the gate's own rule finds the value at which
+    studies start to pass. Studies around that border then correct for the luck of the bisection.
+    """
+    sign = 1 if criterion.at_most is None else -1
+    merits = np.where(np.isfinite(values), sign * values.round(12), -np.inf)
+    if on_estimate(criterion):
+        return merits >= sign * criterion.threshold
+    levels, examples = np.unique(merits, return_index=True)
+
+    def passes(level: int) -> bool:
+        return decide(criterion, estimate(int(examples[level]))) is Verdict.PASS
+
+    border = bisect_left(range(len(levels)), True, key=passes)
+    if border in (0, len(levels)):
+        return np.isfinite(merits) & (border == 0)
+    stride = max(1, len(levels) // 50)
+    return (
+        merits
+        >= levels[
+            int(np.clip(border + sum(_shifts(passes, border, stride, len(levels))), 0, len(levels) - 1))
+        ]
+    )
+
+
+def _shifts(passes: Callable[[int], bool], border: int, stride: int, levels: int) -> Iterator[int]:
+    """A stride up for each study above the border that does not pass, and down for each below that does."""
+    for step in range(-_BORDERLINE_STUDIES, _BORDERLINE_STUDIES):
+        level = border + step * stride + stride // 2
+        if 0 <= level < levels:
+            yield stride * ((level >= border) - passes(level))

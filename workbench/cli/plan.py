@@ -1,0 +1,141 @@
+"""`workbench plan`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.cli.options import HERE, AsJson, StudyFolder
+from workbench.cli.output import Output, step
+from workbench.records.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    from workbench.calibration.planning import Plan
+
+_BAR = 20
+
+
+def plan(
+    *,
+    size: int | None = None,
+    power: float = 0.8,
+    alpha: float | None = None,
+    agreement: float | None = None,
+    stability: float | None = None,
+    runs: int | None = None,
+    shares: str | None = None,
+    likeness: float | None = None,
+    pilot: Path | None = None,
+    folder: StudyFolder = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """The chance that the gate passes, and the PRs and rater-hours that would make a pass likely.
+
+    Outside a study, it plans for the default protocol.
+
+    Parameters
+    ----------
+    size
+        The sample to assess, in place of the protocol's.
+    power
+        The chance of a pass that you want.
+    alpha
+        The raters' true Krippendorff's alpha. By default the latest pilot's, or 0.80.
+    agreement
+        The instrument's true agreement with the reference. By default 0.90.
+    stability
+        The true share of its pairs of runs that agree. By default 0.95.
+    runs
+        How often it will be run. By default 3.
+    shares
+        The labels' shares, as 0.6,0.2 in the rubric's order or as matched=0.6. The other labels split what
+        is left. By default the latest pilot's, or even.
+    likeness
+        In a clustered sample, the correlation between two PRs of one cluster. By default 0.2.
+    pilot
+        A file of raters' labels, in place of the study's latest pilot.
+    """
+    import workbench
+
+    output = Output(as_json)
+    in_study = folder != HERE or (folder / "study.toml").exists()
+    latest = workbench.Study.open(folder, amending=True).pilot_labels() if in_study and not pilot else None
+    found = workbench.plan(
+        folder if in_study else None,
+        pilot=pilot or latest,
+        size=size,
+        power=power,
+        alpha=alpha,
+        agreement=agreement,
+        stability=stability,
+        runs=runs,
+        shares=None if shares is None else _shares(shares),
+        likeness=likeness,
+    )
+    _show(found, output)
+    if not in_study:
+        output.say("There is no study here, so this is for the default protocol and the v-model rubric.")
+    output.document(found.to_dict())
+    output.next_step(_next_step(found, folder if in_study else None))
+
+
+def _shares(text: str) -> list[float] | dict[str, float]:
+    parts = [part.rpartition("=") for part in text.split(",")]
+    try:
+        if any(name for name, _, _ in parts):
+            return {name.strip(): float(share) for name, _, share in parts}
+        return [float(share) for _, _, share in parts]
+    except ValueError:
+        raise WorkbenchError(
+            f'--shares: "{text}" is not like 0.6,0.2 or matched=0.6,build-only=0.2.'
+        ) from None
+
+
+def _show(found: "Plan", output: Output) -> None:
+    from workbench.calibration.planning.result import percent
+
+    output.say(found.headline, style="bold")
+    output.say()
+    marks = {found.planned.size: "planned"} | ({found.needed.size: "needed"} if found.needed else {})
+    output.table(
+        ("PRs", "rater-hours", "adjudication", "chance", "", ""),
+        (
+            (
+                *(f"{option.size:,}", f"{option.rater_hours:,.0f}", f"{option.adjudication_hours:,.0f}"),
+                *(percent(option.chance), "█" * round(_BAR * option.chance), marks.get(option.size, "")),
+            )
+            for option in found.curve
+        ),
+    )
+    output.say()
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for it in found.criteria:
+        assumed = "undefined" if it.assumed is None else f"{it.assumed:.2f}"
+        alike.setdefault((it.metric, assumed, it.needs, percent(it.chance)), []).append(it.question)
+    output.table(
+        ("metric", "assumed", "needs", f"chance at {found.planned.size:,}", "question"),
+        (
+            (
+                *row,
+                f"each of {len(questions)}"
+                if len(questions) == len(found.shares) > 1
+                else ", ".join(questions),
+            )
+            for row, questions in alike.items()
+        ),
+    )
+    output.say()
+    if found.smallest_possible:
+        output.say(f"Even a perfect instrument needs {found.smallest_possible:,} PRs.")
+    for note in found.notes:
+        output.say(note)
+
+
+def _next_step(found: "Plan", study: Path | None) -> str:
+    if study is None:
+        return "`workbench init DIR` starts a study."
+    if found.needed is None:
+        return (
+            "improve the rubric or the instrument, or reconsider the criteria in study.toml, and plan again."
+        )
+    if found.planned.chance < found.power:
+        return f"set sample.size = {found.needed.size} in study.toml, then {step('freeze', study)}"
+    return step("freeze", study)
