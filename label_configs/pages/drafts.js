@@ -12,16 +12,15 @@ export class Draft {
   #visibleSince = null;
   #closed = false;
 
-  constructor(screen, onState) {
-    this.assignment = screen.assignment;
-    this.onState = onState;
+  constructor(screen, { onSaved, onUnsent, onRefused }) {
+    Object.assign(this, { assignment: screen.assignment, onSaved, onUnsent, onRefused });
     this.key = `draft ${location.pathname}${screen.assignment}`;
-    const unsent = JSON.parse(localStorage.getItem(this.key));
-    // If the server has seen more time on this screen, the person has worked on it elsewhere since.
+    const kept = JSON.parse(localStorage.getItem(this.key));
+    // What is kept here is out of date if the screen has since been answered elsewhere.
     const stored = screen.draft ?? screen.answer ?? { result: [] };
-    this.restored = unsent !== null && unsent.seconds >= (stored.lead_time ?? 0);
-    this.result = this.restored ? unsent.result : stored.result;
-    this.#seconds = this.restored ? unsent.seconds : (stored.lead_time ?? 0);
+    this.unsent = kept !== null && kept.seconds >= (screen.answer?.lead_time ?? 0);
+    this.result = this.unsent ? kept.result : stored.result;
+    this.#seconds = Math.max(kept?.seconds ?? 0, stored.lead_time ?? 0);
   }
 
   // The clock runs only while the page is in view.
@@ -35,6 +34,7 @@ export class Draft {
   changed() {
     if (this.#closed) return;
     this.result = currentResult();
+    this.unsent = true;
     localStorage.setItem(this.key, JSON.stringify({ result: this.result, seconds: this.tick() }));
     this.#saveIn(PAUSE);
   }
@@ -44,14 +44,16 @@ export class Draft {
     if (this.#closed) return;
     const result = this.result;
     try {
-      await call("PUT", this.assignment, "/draft", { result, seconds: this.tick() });
+      await call("PUT", this.assignment, "/draft", { result: this.unsent ? result : null, seconds: this.tick() });
       if (this.#closed || result !== this.result) return;
-      localStorage.removeItem(this.key);
-      this.onState("saved");
-    } catch {
-      if (this.#closed) return;
-      this.onState("unsent");
-      this.#saveIn(RETRY);
+      if (this.unsent) localStorage.removeItem(this.key);
+      this.unsent = false;
+      this.onSaved();
+    } catch (error) {
+      if (this.#closed || !this.unsent) return;
+      this.onUnsent();
+      if (error.final) this.onRefused(error);
+      else this.#saveIn(RETRY);
     }
   }
 

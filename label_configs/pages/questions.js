@@ -20,9 +20,11 @@ export function begin() {
 }
 
 export function choose(number) {
-  const question = marked();
-  const choice = question?.querySelectorAll("input")[number - 1];
-  choice?.click();
+  const labels = [...(marked()?.querySelectorAll("label") ?? [])];
+  // On a scale of digits, a key stands for its own digit: 0 to 4 must not be off by one.
+  const digits = marked()?.matches(".wb-scale") && labels.some((label) => /^\d$/.test(label.innerText.trim()));
+  const choice = digits ? labels.find((label) => label.innerText.trim() === String(number)) : labels[number - 1];
+  choice?.querySelector("input").click();
   if (choice) move(1);
 }
 

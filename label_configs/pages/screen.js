@@ -17,10 +17,14 @@ async function act(action) {
   try {
     await action();
   } catch (error) {
-    $("problem").textContent = error.message;
-    $("problem").hidden = false;
+    complain(error);
   }
   delete document.body.dataset.busy;
+}
+
+function complain(error) {
+  $("problem").textContent = error.message;
+  $("problem").hidden = false;
 }
 
 async function show(reply) {
@@ -30,19 +34,20 @@ async function show(reply) {
   }
   const { list, assignment } = reply.screen;
   const arrived = !forms.has(list);
+  const justWelcomed = location.search === "?welcomed";
   if (arrived) forms.set(list, await call("GET", assignment, "/form"));
   draft?.close();
   screen = reply.screen;
-  draft = new Draft(screen, showState);
+  draft = new Draft(screen, { onSaved: showState, onUnsent: showUnsent, onRefused: complain });
   await display(forms.get(list).config, screen.data, draft.result);
   draft.tick();
-  if (draft.restored) draft.save();
+  if (draft.unsent) draft.save();
   history.replaceState(null, "", `?screen=${encodeURIComponent(assignment)}`);
   document.body.dataset.screen = assignment;
   showBar();
   questions.begin();
   focusItem();
-  if (arrived && !screen.first_list && !screen.finished && !screen.draft) introduce();
+  if (arrived && !justWelcomed && !screen.finished && !screen.draft) introduce();
 }
 
 function showBar() {
@@ -54,20 +59,25 @@ function showBar() {
   $("unskip").hidden = !answer?.was_cancelled;
   $("skip").hidden = Boolean(answer?.was_cancelled) || !data.questions.length;
   $("submit").disabled = false;
-  $("submit").textContent = answer && !answer.was_cancelled && data.questions.length ? "Update" : "Submit";
-  showState("saved");
+  const verb = answer && !answer.was_cancelled ? "Update" : "Submit";
+  $("submit").textContent = data.questions.length ? verb : "Continue";
+  showState();
 }
 
-function showState(state) {
+function showState() {
   const { answer } = screen;
   const reason = answer?.result.find((region) => region.from_name === "skip_reason")?.value.text[0];
   const altered = answer && essence(answer.result) !== essence(draft.result);
   let text = draft.result.length ? "Draft saved" : "";
   if (answer) text = reason ? `Skipped: ${reason}` : "Submitted";
   if (altered) text = `Changed: press ${$("submit").textContent} to record it`;
-  if (state === "unsent") text = "Not sent yet; kept in this browser";
   $("state").textContent = text;
-  $("state").classList.toggle("attention", Boolean(altered) || state === "unsent");
+  $("state").classList.toggle("attention", Boolean(altered));
+}
+
+function showUnsent() {
+  $("state").textContent = "Not sent yet; kept in this browser";
+  $("state").classList.add("attention");
 }
 
 function essence(result) {
@@ -144,7 +154,7 @@ const KEYS = {
   ArrowLeft: () => $("back").click(),
   ArrowRight: () => $("forward").click(),
 };
-for (let number = 1; number <= 9; number++) KEYS[number] = () => questions.choose(number);
+for (let number = 0; number <= 9; number++) KEYS[number] = () => questions.choose(number);
 
 // Every key stops here. The editor's own bindings would undo, delete and toggle answers unasked.
 addEventListener("keydown", (event) => {

@@ -1,5 +1,6 @@
 // Calls to the server, one at a time, so that a draft can never overtake the answer that follows it.
 
+const UNREACHABLE = "The server cannot be reached. What you entered is kept here; try again in a moment.";
 const token = document.querySelector("meta[name=csrf-token]").content;
 let last = Promise.resolve();
 
@@ -14,10 +15,11 @@ async function send(method, assignment, part, body) {
     method,
     body: JSON.stringify(body),
     headers: { "Content-Type": "application/json", "X-CSRFToken": token },
-    keepalive: part === "/draft",
+    keepalive: document.hidden,
     signal: AbortSignal.timeout(60_000),
   }).catch(() => null);
   const content = await reply?.json().catch(() => null);
   if (reply?.ok && content) return content;
-  throw new Error(content?.detail ?? "The server cannot be reached. What you entered is kept here; try again in a moment.");
+  const error = new Error(content?.detail ?? UNREACHABLE);
+  throw Object.assign(error, { final: Boolean(content) && reply.status < 500 });
 }

@@ -76,13 +76,13 @@ class RaterPage:
 
     def accept(self):
         with self.page.expect_navigation():
-            self._button("Accept and start").click()
+            self.page.get_by_role("button", name="Accept and start").click()
         self.settle()
 
     def begin_round(self):
         """Read past a round's introduction, if one is showing."""
         if self.intro:
-            self._button("Continue").click()
+            self.page.locator("#guide .primary").click()
 
     def choose(self, question, label):
         """`question` is its prompt, or its place on the screen from 0."""
@@ -133,9 +133,6 @@ class RaterPage:
         self.begin_round()
         self.page.locator(selector).click()
         self.settle()
-
-    def _button(self, name):
-        return self.page.get_by_role("button", name=name)
 
     @property
     def _evidence(self):

@@ -1,4 +1,4 @@
-"""`python -m workbench.server SOCKET`: Label Studio under gunicorn, on a socket that its starter has bound."""
+"""`python -m workbench.server SOCKET`: Label Studio under gunicorn, on a socket that is already bound."""
 
 import gc
 import os

@@ -1,4 +1,4 @@
-"""Label Studio's database: made on first use, and marked with whose it is and how much of the journal it holds."""
+"""Label Studio's database: made on first use, and marked with its study and its place in the journal."""
 
 from importlib.metadata import version
 from pathlib import Path

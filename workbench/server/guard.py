@@ -112,6 +112,9 @@ def _as_visitor(request: HttpRequest) -> HttpResponse:
     if (found := _match(routes, request.method, desk[2])) is None:
         raise RefusedError(_NOT_HERE, 403)
     if int(request.headers.get("Content-Length") or 0) > BODY_LIMIT:
+        # With a body left unread, the connection is dropped, and the browser may never see the reason.
+        while request.read(BODY_LIMIT):
+            pass
         raise RefusedError("That answer is too long to store. Shorten the evidence.", 413)
     if request.method == "GET":
         catch_up()

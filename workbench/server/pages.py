@@ -57,7 +57,7 @@ def accept(request: HttpRequest, seat: Seat) -> HttpResponse:
     with locked(settings.WORKBENCH_HOME, "answers"):
         if not was_welcomed(seat):
             record(Welcomed(person=seat.person, at=datetime.now(UTC)))
-    return HttpResponseRedirect(desk_path(seat), status=303)
+    return HttpResponseRedirect(f"{desk_path(seat)}?welcomed", status=303)
 
 
 def _end(request: HttpRequest, seat: Seat) -> HttpResponse:

@@ -20,9 +20,13 @@ from workbench.wire.journal import Answered, Drafted, Withdrawn
 from workbench.wire.results import InvalidAnswerError, decode, decode_draft, encode
 from workbench.wire.roster import Listing, Seat
 
+_CLOSED = "This round has closed, so its answers can no longer change. Reload the page to see what is next."
+_NOT_OPEN = "This screen is not open to you. Its round may have closed; reload the page to see what is next."
+
 
 class Submission(Record):
-    result: list[Any]
+    result: list[Any] | None = None
+    """A draft without one only reports time, so that an idle tab cannot overwrite another's typing."""
     skipped: bool = False
     seconds: float | None = Field(default=None, ge=0)
 
@@ -47,7 +51,6 @@ def show(request: HttpRequest, seat: Seat, assignment: str) -> HttpResponse:
         "assignment": assignment,
         "data": _data(place),
         "list": listing.project,
-        "first_list": listing is seat.listings[0],
         "position": listing.screens.index(assignment) + 1,
         "total": len(listing.screens),
         "finished": len(finished(listing.screens)),
@@ -69,11 +72,14 @@ def form(request: HttpRequest, seat: Seat, assignment: str) -> HttpResponse:
 def draft(request: HttpRequest, seat: Seat, assignment: str) -> HttpResponse:
     submission, questions = _submission(request), _questions(seat, assignment)
     with _writing(request, assignment) as (listing, place):
-        response = decode_draft(submission.result, listing.rubric, questions)
-        result = encode(response.labels, response.evidence)
-        if result and not _annotation(place) and not (_draft(place) or {}).get("result"):
+        held = _draft(place) or _annotation(place) or {"result": [], "lead_time": None}
+        result = held["result"]
+        if submission.result is not None:
+            response = decode_draft(submission.result, listing.rubric, questions)
+            result = encode(response.labels, response.evidence)
+        if result and not held["result"] and not _annotation(place):
             record(Drafted(assignment=assignment, at=datetime.now(UTC)))
-        save_draft(place, result, submission.seconds)
+        save_draft(place, result, max(submission.seconds or 0, held["lead_time"] or 0))
     return JsonResponse({})
 
 
@@ -83,8 +89,10 @@ def answer(request: HttpRequest, seat: Seat, assignment: str) -> HttpResponse:
     with _writing(request, assignment) as (listing, place):
         response = decode(submission.result, listing.rubric, questions, skipped=submission.skipped)
         result = encode(response.labels, response.evidence, response.skip_reason)
-        # The same answer again is a retry after a lost reply, and no revision.
-        if (_annotation(place) or {}).get("result") != result:
+        if (_annotation(place) or {}).get("result") == result:
+            # The same answer again is a retry after a lost reply, and no revision.
+            AnnotationDraft.objects.filter(task=place.task).delete()
+        else:
             now = datetime.now(UTC)
             record(Answered(assignment=assignment, **dict(response), seconds=submission.seconds, at=now))
     return next_screen(request, seat)
@@ -116,9 +124,9 @@ def _writing(request: HttpRequest, assignment: str) -> Iterator[Screen]:
 def _own_open_screen(seat: Seat, assignment: str) -> Screen:
     listing = listing_with(seat, assignment)
     if listing is None or (place := place_of(assignment)) is None:
-        raise RefusedError("This screen is not one of yours.", 403)
+        raise RefusedError(_NOT_OPEN, 403)
     if not listing.open:
-        raise RefusedError("This round has closed, so its answers can no longer be given or changed.", 410)
+        raise RefusedError(_CLOSED, 410)
     return Screen(listing, place)
 
 

@@ -26,6 +26,9 @@ os.environ.update(
     SENTRY_DSN="",
 )
 
+# Label Studio needs neither, but it imports nltk, which spends a third of a boot on them if it finds them.
+sys.modules.update(dict.fromkeys(["scipy", "sklearn"]))  # type: ignore[arg-type]
+
 import label_studio  # noqa: E402
 
 sys.path.insert(0, str(Path(label_studio.__file__).parent))
@@ -37,6 +40,9 @@ from label_studio.core.settings.label_studio import *  # noqa: E402, F403
 
 # The stock retry replays a request after a lock error, which can store it twice.
 MIDDLEWARE = ["workbench.server.guard.Guard", *(name for name in stock.MIDDLEWARE if "Retry" not in name)]
+
+# Even with its queues off, Label Studio greets whatever listens on this machine's Redis port.
+RQ_QUEUES: dict[str, object] = {}
 
 # The database can always be rebuilt from the study, so its tables are made straight from the pinned
 # version's models. Replaying that version's history of migrations is most of a stock first boot.

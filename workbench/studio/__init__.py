@@ -1,4 +1,4 @@
-"""Our side of Label Studio: start it, build its configs and tasks, and push and check work through its SDK."""
+"""Our side of Label Studio: start it, build its configs and tasks, push work, and check it."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -77,13 +77,14 @@ def _claim_serving(home: Path, held: ExitStack) -> None:
 def _start(home: Path, wanted: Hosting | None) -> tuple[Hosting, subprocess.Popen[bytes]]:
     last = last_hosting(home)
     wanted = wanted or last or Hosting()
+    port = wanted.port or (last.port if last else None)
     if not (home / ADMIN_TOKEN).exists():
         write_private(home / ADMIN_TOKEN, secrets.token_hex(20).encode())
     (home / STARTUP_ERROR).unlink(missing_ok=True)
     # The server inherits the lock, which is how other commands know that it is alive.
     with (
         locked(home, "server") as lock,
-        _listen(wanted.host, wanted.port or (last and last.port)) as listener,
+        _listen(wanted.host, port) as listener,
     ):
         hosting = replace(wanted, port=listener.getsockname()[1])
         remember_hosting(home, hosting)

@@ -100,7 +100,9 @@ class Studio:
 
         token = (self._home / ADMIN_TOKEN).read_text()
         try:
-            yield LabelStudio(base_url=self._hosting.local_url, api_key=token, httpx_client=self._http)
+            yield LabelStudio(  # type: ignore[no-untyped-call]
+                base_url=self._hosting.local_url, api_key=token, httpx_client=self._http
+            )
         except httpx.TransportError:
             raise WorkbenchError(
                 "Label Studio has stopped. Nothing is lost; run the command again."
@@ -108,8 +110,8 @@ class Studio:
         except ApiError as error:
             detail = error.body.get("detail", "") if isinstance(error.body, dict) else ""
             raise WorkbenchError(
-                f"Label Studio refused the work ({error.status_code}: {str(detail)[:200]}). Check that the disk "
-                f"has room, and see {self._home / 'server.log'}."
+                f"Label Studio refused the work ({error.status_code}: {str(detail)[:200]}). Check that "
+                f"the disk has room, and see {self._home / 'server.log'}."
             ) from None
 
 

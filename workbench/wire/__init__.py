@@ -1,1 +1,1 @@
-"""What the study's process and the server both know: links, the roster, the journal and the form of an answer."""
+"""What the study and its server both know: links, the roster, the journal and the form of an answer."""

@@ -75,7 +75,7 @@ def read_journal(home: Path, cursor: int = 0) -> tuple[list[Event], int]:
         offset = offset if known == name else 0
         if not _starts_a_line(file, offset):
             raise WorkbenchError(
-                f"{path} has lost events that were already read. If it came from an older backup, move it away."
+                f"{path} lacks events that were already read. If it is an older backup, move it away."
             )
         events = []
         for line in file:

@@ -1,4 +1,4 @@
-"""Personal links. The server holds only their digests, so nothing in its files lets anyone sign in as a rater."""
+"""Personal links. The server holds only their digests, which let nobody sign in."""
 
 import hashlib
 import hmac

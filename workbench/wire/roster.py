@@ -57,7 +57,7 @@ class Seat(Record):
     link_digest: str
     listings: tuple[Listing, ...]
     waiting: bool = False
-    """More work is being prepared, so after their last screen they wait, and are not told that they are done."""
+    """More work is being prepared, so after their last screen they wait instead of being done."""
 
     @classmethod
     def of(

@@ -1,0 +1,150 @@
+import pytest
+
+from tests.studio.pages import RaterPage
+from tests.studio.studies import LABELS, RUBRIC
+from workbench.records.rubric import Question, Rubric
+from workbench.wire.journal import Answered
+
+
+@pytest.fixture
+def context(browser, studio):
+    """A browser in which no script fails and nothing is asked of any other server."""
+    context = browser.new_context(viewport={"width": 1280, "height": 720})
+    faults = []
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("request", lambda request: request.url.startswith(studio.url) or faults.append(request.url))
+    yield context
+    context.close()
+    assert faults == []
+
+
+def start(context, bench, person="rater"):
+    rater = RaterPage(context.new_page(), bench.link(person))
+    rater.accept()
+    return rater
+
+
+def test_a_rater_is_welcomed_answers_skips_goes_back_and_is_done(context, bench):
+    bench.hand_out("rater", 3)
+    rater = RaterPage(context.new_page(), bench.link("rater"))
+    for words in ("3 screens", "15 minutes", "A test runs it.", "Do not ask a model", "lab@example.org"):
+        assert words in rater.text
+    rater.accept()
+    assert (rater.title, rater.position, rater.intro) == ("Change 1", "1 of 3", None)
+    assert bench.link("rater").rpartition("/")[2] not in rater.page.url
+
+    rater.answer("yes", evidence="a.py, line 1")
+    assert rater.problem == "Still to answer: “How risky is it?”."
+    rater.choose("How risky is it?", "high")
+    rater.submit()
+    assert (rater.title, rater.chosen, rater.evidence, rater.problem) == ("Change 2", [], "", None)
+    rater.skip("I recognise it")
+    rater.back()
+    rater.wait_for_state("Skipped: I recognise it")
+    rater.cancel_skip()
+    rater.answer("no", "low")
+    rater.skip("Too long")
+    assert "You are done" in rater.text
+
+    rater.revisit(1)
+    assert (rater.chosen, rater.evidence) == (["yes", "high"], "a.py, line 1")
+    rater.choose(0, "no")
+    rater.wait_for_state("Changed: press Update")
+    rater.submit()
+    assert rater.kind == "done"
+    events = bench.events(Answered)
+    assert [(*event.labels.values(), event.evidence, event.skip_reason) for event in events] == [
+        ("yes", "high", "a.py, line 1", None),
+        ("", "I recognise it"),
+        ("no", "low", "", None),
+        ("", "Too long"),
+        ("no", "high", "a.py, line 1", None),
+    ]
+    assert events[-1].seconds > events[0].seconds > 0
+
+
+def test_typing_survives_another_browser_an_idle_tab_and_a_lost_connection(browser, context, bench):
+    bench.hand_out("rater", 1)
+    rater = start(context, bench)
+    idle = RaterPage(context.new_page(), bench.link("rater"))
+    rater.choose(1, "high")
+    rater.type_evidence("first line")
+    rater.page.keyboard.press("Shift+Enter")
+    rater.page.keyboard.type("12 jk")
+    rater.wait_for_state("Draft saved")
+    idle.page.goto("about:blank")
+    with browser.new_context() as tomorrow:
+        resumed = RaterPage(tomorrow.new_page(), bench.link("rater"))
+        assert (resumed.chosen, resumed.evidence) == (["high"], "first line\n12 jk")
+
+    context.set_offline(True)
+    rater.answer("yes", evidence="typed offline")
+    assert "cannot be reached" in rater.problem
+    rater.page.close()
+    context.set_offline(False)
+    rater = RaterPage(context.new_page(), bench.link("rater"))
+    assert (rater.chosen, rater.evidence) == (["yes", "high"], "typed offline")
+
+
+def test_the_keyboard_alone_answers_a_long_rubric(context, bench):
+    scales = [Question(id=f"q{n}", prompt=f"Score {n}", labels=dict.fromkeys("01234", "")) for n in range(29)]
+    bench.hand_out("rater", 2, rubric=Rubric(questions=(RUBRIC.questions[0], *scales)))
+    rater = start(context, bench)
+    scores = [str(n % 5) for n in range(29)]
+    # The first answer is corrected, and then given again, which must not clear it.
+    rater.page.keyboard.type("1k2k2" + "".join(scores) + "eby keys")
+    rater.page.keyboard.press("Control+Enter")
+    rater.settle()
+    assert rater.position == "2 of 2"
+    [event] = bench.events(Answered)
+    assert (list(event.labels.values()), event.evidence) == (["no", *scores], "by keys")
+
+
+def test_waiting_moves_on_to_a_new_round_that_asks_only_its_own_questions(context, bench):
+    bench.waiting.add("rater")
+    bench.hand_out("rater", 1, round="practice")
+    rater = start(context, bench)
+    rater.answer("yes", "low")
+    assert "One moment" in rater.text
+
+    bench.hand_out("rater", 1, round="feedback", rubric=RUBRIC.but(instructions="Read why."), questions=())
+    rater.wait_for("screen")
+    assert "Read why." in rater.intro
+    assert rater.prompts == []
+    disputed = bench.hand_out("rater", 2, round="dispute", questions=("risk",))
+    rater.submit()
+    assert rater.prompts == ["How risky is it?"]
+    rater.answer("high")
+    assert [event.labels for event in bench.events(Answered)] == [LABELS, {}, {"risk": "high"}]
+
+    bench.close(disputed)
+    rater.answer("low")
+    assert "This round has closed" in rater.problem
+
+
+def test_the_rubrics_text_stays_text(context, bench):
+    labels = ["$html", "<img src=x>", "true", "{{idx}} & \"100%24\" 'é'"]
+    prompt = "Costs $5 <b>or</b> {{idx}}?"
+    question = Question(id="evidence", prompt=prompt, guidance="$html", labels={one: one for one in labels})
+    bench.hand_out(
+        "rater", len(labels), rubric=Rubric(instructions="<script>$html</script>", questions=(question,))
+    )
+    rater = RaterPage(context.new_page(), bench.link("rater"))
+    assert all(text in rater.text for text in [*labels, prompt, "<script>$html</script>"])
+    rater.accept()
+    for label in labels:
+        rater.choose(prompt, label)
+        rater.submit()
+    assert [event.labels for event in bench.events(Answered)] == [{"evidence": label} for label in labels]
+
+
+def test_two_people_can_share_a_browser(context, bench):
+    lists = [bench.hand_out(person, 1) for person in ("one", "two")]
+    one, two = start(context, bench, "one"), start(context, bench, "two")
+    one.answer("yes", "low")
+    two.answer("no", "high")
+    answers = bench.answers()
+    assert [answers[worklist.assignments[0].opaque_id].labels["tested"] for worklist in lists] == [
+        "yes",
+        "no",
+    ]

@@ -1,0 +1,187 @@
+"""Each test here starts, stops or kills servers of its own."""
+
+import os
+import random
+import resource
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import httpx
+import psutil
+import pytest
+
+from tests.studio.crowds import assert_each_answered_once
+from tests.studio.pages import RaterPage
+from tests.studio.services import eventually, free_port
+from tests.studio.studies import LABELS, Bench
+from workbench.demo.client import RefusedError
+from workbench.records.errors import WorkbenchError
+from workbench.studio import Hosting, base_url, connect
+from workbench.wire.journal import JOURNAL, Answered
+
+SERVE = """
+import pathlib, sys
+from workbench.studio import connect
+with connect(pathlib.Path(sys.argv[1]), serving=True) as studio:
+    print(studio.pid, flush=True)
+    sys.stdin.read()
+"""
+
+
+@contextmanager
+def serve_elsewhere(home):
+    """Yields the process that serves, and the server's own processes, master first."""
+    command = [sys.executable, "-c", SERVE, home]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
+        yield parent, family(int(parent.stdout.readline()))
+
+
+def family(pid):
+    master = psutil.Process(pid)
+    eventually(lambda: len(master.children()) >= 2)
+    return [master, *master.children()]
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def rate_until_it_dies(client, acknowledged):
+    try:
+        while screen := client.next_screen():
+            client.submit(screen, LABELS, screen.assignment)
+            acknowledged.append(screen.assignment)
+    except httpx.TransportError:
+        pass
+
+
+@pytest.mark.parametrize("kills", [2, pytest.param(100, marks=pytest.mark.soak)])
+def test_kill_9_of_the_server_or_its_parent_leaves_no_orphan_and_loses_no_answer(tmp_path, kills):
+    bench, chance, acknowledged = Bench(tmp_path), random.Random(9), []
+    for kill in range(kills):
+        with serve_elsewhere(tmp_path) as (parent, server):
+            with connect(tmp_path) as bench.studio:
+                lists = [bench.hand_out(f"r{n}", len(acknowledged) // 4 + 40) for n in range(4)]
+                clients = [bench.client(worklist.person) for worklist in lists]
+            moment = len(acknowledged) + chance.randrange(1, 30)
+            with ThreadPoolExecutor(4) as pool:
+                raters = [pool.submit(rate_until_it_dies, client, acknowledged) for client in clients]
+                eventually(lambda: len(acknowledged) >= moment)  # noqa: B023
+                os.kill(server[0].pid if kill % 2 else parent.pid, signal.SIGKILL)
+                eventually(lambda: all(map(is_gone, server)))
+            for rater in raters:
+                rater.result()
+        assert set(acknowledged) <= set(bench.answers())
+    with connect(tmp_path) as bench.studio:
+        for worklist in lists:
+            rate_until_it_dies(bench.client(worklist.person), acknowledged)
+        assert_each_answered_once(bench, lists)
+
+
+def test_a_moved_folder_keeps_its_links_and_a_deleted_database_is_rebuilt(tmp_path):
+    bench = Bench(tmp_path / "before")
+    with connect(bench.home) as bench.studio:
+        worklist = bench.hand_out("rater", 3)
+        client = bench.client("rater")
+        client.submit(first := client.next_screen(), LABELS, "kept")
+        client.skip(client.next_screen(), "why")
+        link, last, server = bench.link("rater"), client.next_screen(), family(bench.studio.pid)
+    assert not bench.studio.alive
+    eventually(lambda: all(map(is_gone, server)))
+
+    bench.home = bench.home.rename(tmp_path / "after")
+    (bench.home / "label-studio" / "label_studio.sqlite3").unlink()
+    with connect(bench.home) as bench.studio:
+        bench.push(worklist)
+        assert bench.link("rater") == link
+        assert client.next_screen() == last
+        assert "kept" in client.http.get(f"api/screens/{first.assignment}").text
+        client.submit(last, LABELS)
+        assert len(bench.events(Answered)) == 3
+        assert bench.studio.check(worklist, bench.answers()) == []
+
+
+def test_a_copy_is_a_study_of_its_own_beside_the_original_in_one_browser(tmp_path, browser):
+    original = Bench(tmp_path / "original")
+    with connect(original.home) as original.studio, browser.new_context() as context:
+        worklist = original.hand_out("rater", 1)
+        copy = Bench(shutil.copytree(original.home, tmp_path / "copy"))
+        copy.secret = original.secret
+        with (
+            pytest.raises(WorkbenchError, match=r"in use, perhaps by another study or a copy"),
+            connect(copy.home),
+        ):
+            pass
+        with connect(copy.home, Hosting(port=free_port())) as copy.studio:
+            raters = [RaterPage(context.new_page(), bench.link("rater")) for bench in (original, copy)]
+            for rater in raters:
+                rater.accept()
+            raters[0].answer("yes", "low")
+            raters[1].answer("no", "high")
+    screen = worklist.assignments[0].opaque_id
+    assert [bench.answers()[screen].labels["tested"] for bench in (original, copy)] == ["yes", "no"]
+
+
+def test_a_busy_port_is_named_and_not_remembered(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with (
+            pytest.raises(WorkbenchError, match=f"Port {port} is in use"),
+            connect(tmp_path, Hosting(port=port)),
+        ):
+            pass
+    assert base_url(tmp_path) is None
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux to limit another process")
+def test_a_disk_that_fills_refuses_clearly_and_recovers(tmp_path):
+    bench = Bench(tmp_path)
+    with connect(tmp_path) as bench.studio:
+        worklist = bench.hand_out("rater", 2)
+        client = bench.client("rater")
+
+        def limit_files_to(size):
+            for process in family(bench.studio.pid):
+                resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+        # With the first, the journal's line is torn. With the second, the line fits and the database fails.
+        for room in (30, 3000):
+            screen = client.next_screen()
+            limit_files_to((tmp_path / JOURNAL).stat().st_size + room)
+            with pytest.raises(RefusedError, match="disk may be full"):
+                client.submit(screen, LABELS, screen.assignment)
+            limit_files_to(resource.RLIM_INFINITY)
+            client.submit(screen, LABELS, screen.assignment)
+        assert_each_answered_once(bench, [worklist])
+
+
+def test_the_server_calls_nobody_whatever_the_environment_says(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(f"""
+import sys
+calls = open({str(tmp_path / "calls")!r}, "a", buffering=1)
+def refuse(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
+        print(event, arguments, file=calls)
+        raise OSError("no network")
+sys.addaudithook(refuse)
+""")
+    for name, value in {
+        "PYTHONPATH": tmp_path,
+        "DJANGO_DB": "postgresql",
+        "COLLECT_ANALYTICS": "true",
+    }.items():
+        monkeypatch.setenv(name, str(value))
+    bench = Bench(tmp_path / "server")
+    with connect(bench.home) as bench.studio:
+        worklist = bench.hand_out("rater", 1)
+        rate_until_it_dies(bench.client("rater"), [])
+        assert_each_answered_once(bench, [worklist])
+    assert (tmp_path / "calls").read_text() == ""

@@ -1,0 +1,88 @@
+import re
+import shutil
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.studio.crowds import assert_each_answered_once, rate_at_once
+from tests.studio.pages import RaterPage
+from tests.studio.services import free_port, nginx, postgresql
+from tests.studio.studies import LABELS, Bench
+from workbench.records.errors import WorkbenchError
+from workbench.studio import Hosting, connect
+from workbench.wire.hosting import last_hosting
+
+MANUAL = Path(__file__).parents[2] / "docs" / "hosting.md"
+
+
+@pytest.fixture
+def database(request):
+    if request.param == "sqlite":
+        yield None
+    else:
+        with postgresql() as url:
+            yield url
+
+
+@pytest.mark.parametrize("screens", [4, pytest.param(40, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"], indirect=True)
+def test_fifty_raters_at_once_meet_no_error_loss_or_duplicate(tmp_path, database, screens):
+    with connect(tmp_path, Hosting(database=database)) as studio:
+        bench = Bench(tmp_path, studio)
+        lists, _ = rate_at_once(bench, raters=50, screens=screens)
+        assert_each_answered_once(bench, lists)
+    assert (tmp_path / "label-studio" / "label_studio.sqlite3").exists() == (database is None)
+
+
+def test_postgresql_belongs_to_one_folder_and_a_wrong_password_is_neither_shown_nor_kept(tmp_path):
+    bench = Bench(tmp_path / "original")
+    with postgresql() as url:
+        with connect(bench.home, Hosting(database=url)) as bench.studio:
+            bench.hand_out("rater", 2)
+            client = bench.client("rater")
+            client.submit(client.next_screen(), LABELS)
+        copy = shutil.copytree(bench.home, tmp_path / "copy")
+        with (
+            pytest.raises(WorkbenchError, match="holds something else: another study, a copy"),
+            connect(copy),
+        ):
+            pass
+
+        mistyped = Hosting(database=url.replace("word", "typo"))
+        with (
+            pytest.raises(WorkbenchError, match="authentication failed") as refused,
+            connect(bench.home, mistyped),
+        ):
+            pass
+        assert "typo" not in str(refused.value) + (bench.home / "server.log").read_text()
+        assert last_hosting(bench.home).database == url
+
+        with connect(bench.home.rename(tmp_path / "moved")):
+            assert "Change 2" in client.next_screen().data["html"]
+
+
+def test_a_rater_works_through_the_manuals_nginx_over_tls(tmp_path, browser):
+    [site] = re.findall(r"```nginx\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    outer, inner = free_port(), free_port()
+    hosting = Hosting(port=inner, public_url=f"https://127.0.0.1:{outer}")
+    with (
+        nginx(tmp_path / "nginx", site, port=outer, upstream=inner) as trust,
+        browser.new_context(ignore_https_errors=True) as context,
+    ):
+        with connect(tmp_path / "server", hosting) as studio:
+            bench = Bench(tmp_path / "server", studio)
+            bench.hand_out("rater", 2)
+            link = bench.link("rater")
+            assert link.startswith(f"https://127.0.0.1:{outer}/r/")
+            rater = RaterPage(context.new_page(), link)
+            rater.accept()
+            rater.answer("yes", "low")
+            client = bench.client("rater", trust=trust)
+            client.submit(client.next_screen(), LABELS)
+        assert httpx.get(link, verify=trust, trust_env=False).status_code == 502
+        assert [(cookie["secure"], cookie["httpOnly"]) for cookie in context.cookies()] == [(True, True)] * 2
+    assert [answer.labels for answer in bench.answers().values()] == [LABELS] * 2
+    logs = "".join(path.read_text() for path in (tmp_path / "nginx").glob("*.log"))
+    assert "/answer" in logs
+    assert link.rpartition("/")[2] not in logs
