@@ -6,7 +6,7 @@ from workbench.blinding.redactor import Form
 from workbench.records.change import BlindView, Omission
 from workbench.records.paths import path_kind
 
-_KEPT_FIRST = {"source": 0, "test": 0, "config": 1, "docs": 1, "generated": 2}
+_LISTED_FIRST = ("source", "test", "config", "docs", "generated")
 # Less of a diff than this is not worth reading, so fewer files are shown instead.
 _SMALLEST_SHARE = 2_000
 _LONGEST_TITLE = 300
@@ -29,8 +29,8 @@ def fit(view: BlindView, budget: int, hide: Hide) -> BlindView:
     view = _with_shorter_lists(view, budget // 2, hide)
     texts = _long_texts(view)
     prose = 1 + len(view.issues)
-    ranks = [0] * prose + [_KEPT_FIRST[path_kind(file.path)] for file in view.files]
-    shares = _shares([len(text) for text in texts], ranks, budget - _listings(view))
+    kinds = ["prose"] * prose + [path_kind(file.path) for file in view.files]
+    shares = _shares([len(text) for text in texts], kinds, budget - _listings(view))
     kept = [
         _cut(text, share, "prose" if index < prose else "code", hide)
         for index, (text, share) in enumerate(zip(texts, shares, strict=True))
@@ -55,17 +55,25 @@ def fit(view: BlindView, budget: int, hide: Hide) -> BlindView:
     )
 
 
-def _shares(lengths: Sequence[int], ranks: Sequence[int], room: int) -> list[int]:
-    generated = _KEPT_FIRST["generated"]
-    written = sorted(length for length, rank in zip(lengths, ranks, strict=True) if rank < generated)
-    cap = max(_equal_share(written, room), _SMALLEST_SHARE)
+def _shares(lengths: Sequence[int], kinds: Sequence[str], room: int) -> list[int]:
+    """Share the room among kinds before files, or a hundred fixtures would crowd out the one source file."""
+    members: dict[str, list[int]] = {}
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        members.setdefault(kinds[index], []).append(index)
+    generated = members.pop("generated", [])
+    totals = {kind: sum(lengths[index] for index in indices) for kind, indices in members.items()}
+    most_for_a_kind = _equal_share(sorted(totals.values()), room)
     shares = [0] * len(lengths)
-    for index in sorted(range(len(lengths)), key=lambda index: (ranks[index], lengths[index])):
-        if ranks[index] < generated:
-            shares[index] = min(lengths[index], cap, room)
-        elif lengths[index] <= room and cap >= written[-1]:
-            shares[index] = lengths[index]
-        room -= shares[index]
+    for indices in members.values():
+        left = most_for_a_kind
+        cap = max(_equal_share([lengths[index] for index in indices], left), _SMALLEST_SHARE)
+        for index in indices:
+            shares[index] = min(lengths[index], cap, left)
+            left -= shares[index]
+    spare = room - sum(totals.values())
+    for index in generated:
+        spare -= lengths[index]
+        shares[index] = lengths[index] if spare >= 0 else 0
     return shares
 
 
@@ -97,7 +105,7 @@ def _with_shorter_lists(view: BlindView, room: int, hide: Hide) -> BlindView:
     omitted = [Omission(what="title", characters=len(view.title) - len(title))] * (title != view.title)
     shorter = BlindView(title=title, body=view.body)
     room -= len(title)
-    by_rank = sorted(view.files, key=lambda file: _KEPT_FIRST[path_kind(file.path)])
+    by_rank = sorted(view.files, key=lambda file: _LISTED_FIRST.index(path_kind(file.path)))
     lists = {
         "issues": view.issues,
         "checks": view.checks,

@@ -21,7 +21,7 @@ _MOST_PASSES = 8
 _VENDOR = re.compile(r"^(?:openai|github|google)[ _-]|[ _-].*", re.IGNORECASE)
 _AS_PRODUCT = r"(?![\w/-]|\.\w| (?:API|SDK|models?|Sonnet|Opus|Haiku|\d))"
 _DEAD_LINK = re.compile(rf"\[([^\[\]\n]{{0,300}}+)\]\({MASK}\)")
-_ANNOTATION = re.compile(r"^[-+ ][ \t/*]*+@(\w++)", re.MULTILINE)
+_ANNOTATION = re.compile(r"\n[-+ ][ \t/*]*+@(\w++)")
 
 
 class Redactor:

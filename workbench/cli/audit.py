@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from workbench.cli.options import HERE, AsJson, StudyFolder
-from workbench.cli.output import Output
+from workbench.cli.output import Output, step
 
 if TYPE_CHECKING:
     from workbench.blinding.audit import Audit
@@ -11,11 +11,11 @@ if TYPE_CHECKING:
     from workbench.stats.estimate import Estimate
 
 
-def audit(*, study: StudyFolder = HERE, as_json: AsJson = False) -> None:
+def audit(*, folder: StudyFolder = HERE, as_json: AsJson = False) -> None:
     """List what still gives away a PR's outcome or author, and measure what a classifier can tell."""
     from workbench import Study
 
-    result = Study.open(study).audit()
+    result = Study.open(folder).audit()
     output = Output(as_json)
     possible = len(result.suspects) - result.certain
     output.say(
@@ -25,10 +25,11 @@ def audit(*, study: StudyFolder = HERE, as_json: AsJson = False) -> None:
     _leaks(result, output)
     _suspects(result, output)
     output.document(result.to_dict())
+    correct = step("correct", folder, "ITEM", "--remove", "TEXT")
     if result.certain:
-        output.next_step("take out each known tell with `workbench correct`; `freeze` refuses until then.")
+        output.next_step(f"{correct} for each known tell. The freeze refuses until then.")
     else:
-        output.next_step("`workbench correct` any view that gives its PR away, then `workbench freeze`.")
+        output.next_step(f"{step('freeze', folder)}, after {correct} for any real tell")
 
 
 def _leaks(result: "Audit", output: Output) -> None:

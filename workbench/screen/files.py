@@ -13,12 +13,9 @@ from workbench.screen.syntax import coloured
 _LINES_PER_BLOCK = 100
 
 
-def totals(files: Sequence[ChangedFile]) -> str:
-    return f"{len(files):,} {'file' if len(files) == 1 else 'files'} changed {_counts(files)}"
-
-
-def file_list(files: Sequence[ChangedFile]) -> str:
-    return f'<ul class="pr-list">{"".join(f"<li>{_caption(file)}</li>" for file in files)}</ul>'
+def totals(files: Sequence[ChangedFile], *, cut: bool) -> str:
+    counts = _counts(files) + (" shown" if cut else "")
+    return f"{len(files):,} {'file' if len(files) == 1 else 'files'} changed {counts}"
 
 
 def file_diff(file: ChangedFile, *, cut: bool) -> str:
@@ -28,10 +25,25 @@ def file_diff(file: ChangedFile, *, cut: bool) -> str:
         f'<div class="pr-code">{"".join(lines[start : start + _LINES_PER_BLOCK])}</div>'
         for start in range(0, len(lines), _LINES_PER_BLOCK)
     )
-    note = _note(file, cut=cut)
+    footer = f'<p class="pr-note">{note}</p>' if (note := _note(file, cut=cut)) else ""
     return (
         f'<details class="pr-box pr-file"{"" if path_kind(file.path) == "generated" else " open"}>'
-        f"<summary>{_caption(file)}</summary>{blocks}{note and f'<p class=pr-note>{note}</p>'}</details>"
+        f"<summary>{caption(file, cut=cut)}</summary>{blocks}{footer}</details>"
+    )
+
+
+def caption(file: ChangedFile, *, cut: bool) -> str:
+    kind = path_kind(file.path)
+    path = f"{file.previous_path} → {file.path}" if file.previous_path else file.path
+    applies = {
+        file.status: file.status != "modified",
+        "binary": file.binary,
+        "shown in part" if file.patch else "left out": cut,
+    }
+    remarks = ", ".join(remark for remark, applied in applies.items() if applied)
+    return (
+        f'<span class="pr-tag pr-{kind}">{kind}</span> <code>{escape(path)}</code> '
+        f"{remarks and f'<em>{remarks}</em> '}{_counts([file])}"
     )
 
 
@@ -43,16 +55,6 @@ def _note(file: ChangedFile, *, cut: bool) -> str:
     if file.binary:
         return "Binary file, not shown."
     return "Renamed, with no changed lines to show." if file.status == "renamed" else "No diff is available."
-
-
-def _caption(file: ChangedFile) -> str:
-    kind = path_kind(file.path)
-    path = f"{file.previous_path} → {file.path}" if file.previous_path else file.path
-    remarks = ", ".join([file.status] * (file.status != "modified") + ["binary"] * file.binary)
-    return (
-        f'<span class="pr-tag pr-{kind}">{kind}</span> <code>{escape(path)}</code> '
-        f"{remarks and f'<em>{remarks}</em> '}{_counts([file])}"
-    )
 
 
 def _counts(files: Sequence[ChangedFile]) -> str:

@@ -7,7 +7,7 @@ from html import escape
 from workbench.records.change import BlindView, Check, Omission
 from workbench.records.item import Item
 from workbench.records.shipped import LABEL_CONFIGS
-from workbench.screen.files import file_diff, file_list, totals
+from workbench.screen.files import caption, file_diff, totals
 from workbench.screen.markdown import markdown_html
 
 _FAILED = {"failure", "error", "timed_out", "startup_failure"}
@@ -47,12 +47,13 @@ def _parts(view: BlindView) -> Iterator[str]:
         yield _box(f"Linked issue: {escape(issue.title)}", _prose(issue.body))
     if view.checks:
         yield _checks(view.checks)
+    cut = {omission.what for omission in view.omitted} & {file.path for file in view.files}
     if view.files:
-        yield _box(totals(view.files), file_list(view.files))
+        captions = _list(caption(file, cut=file.path in cut) for file in view.files)
+        yield _box(totals(view.files, cut=bool(cut)), captions)
     if view.related_tests:
         tests = _list(f"<code>{escape(path)}</code>" for path in view.related_tests)
         yield _box("Existing tests that may be related", tests)
-    cut = {omission.what for omission in view.omitted}
     for file in view.files:
         yield file_diff(file, cut=file.path in cut)
 

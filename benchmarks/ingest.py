@@ -1,0 +1,111 @@
+"""`add` and `preview --tasks`, as whole processes: on a large pool, and on one outsized pull request.
+
+The code in the made-up pull requests is cut from Python's standard library.
+"""
+
+import json
+import random
+import sysconfig
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+
+from benchmarks.measure import WORKBENCH, Cost, process, seconds, table
+from workbench.screen.syntax import coloured
+
+MB = 1_000_000
+PARAGRAPH = (
+    "## Summary\nRetry `fetch` when the server is busy, as @dana-k asked in #41. See https://example.org/guide.\n\n"
+    "- Waits longer after each failure\n- Gives up after **five** tries\n\n```\n$ pytest -q\n12 passed\n```\n"
+)
+FOOTER = "\nFixes #7.\n\nLink to Devin run: https://app.devin.ai/sessions/0a1b\nRequested by: Sam Poe (sam@poe.dev)\n"
+
+PullRequest = dict[str, Any]
+
+
+def main() -> None:
+    table(
+        ("Pull requests", "MB of input", "Seconds", "Peak MB, one process", "Target"),
+        (
+            (count, *ingest(ordinary(count)), target)
+            for count, target in ((500, ""), (5_000, "30 s, 1,000 MB"))
+        ),
+    )
+    outsized: list[tuple[str, int, Callable[[int], PullRequest]]] = [
+        ("diff", 5 * MB, lambda size: pull_request(1, "", [patch(0, size)])),
+        (
+            "line",
+            MB,
+            lambda size: pull_request(1, "", [patch(0, size).replace("\n", " ").replace(" +", "\n+", 2)]),
+        ),
+        ("description", MB, lambda size: pull_request(1, PARAGRAPH * (size // len(PARAGRAPH)), [])),
+    ]
+    table(
+        ("One outsized", "MB", "Seconds at a tenth", "Seconds", "Seconds at double"),
+        (
+            (name, size // MB, *(ingest([make(scaled)])[1] for scaled in (size // 10, size, 2 * size)))
+            for name, size, make in outsized
+        ),
+    )
+    code, lexer = library()[: MB // 2], get_lexer_by_name("python")
+    ours = seconds(lambda: coloured(code, "a.py"))
+    theirs = seconds(lambda: highlight(code, lexer, HtmlFormatter(nowrap=True)))
+    table(("Syntax colours", "Seconds", "Pygments"), [("0.5 MB of Python", ours, theirs)])
+
+
+def ingest(pull_requests: Iterable[PullRequest]) -> tuple[float, float, float]:
+    with TemporaryDirectory() as scratch:
+        study, source = Path(scratch, "study"), Path(scratch, "pull-requests.jsonl")
+        with source.open("w", encoding="utf-8") as file:
+            file.writelines(json.dumps(row) + "\n" for row in pull_requests)
+        process(*WORKBENCH, "init", study)
+        costs: list[Cost] = [
+            process(*WORKBENCH, "add", source, "--study", study),
+            process(*WORKBENCH, "preview", "--tasks", Path(scratch, "tasks.jsonl"), "--study", study),
+        ]
+        size = source.stat().st_size / MB
+    return size, sum(cost.seconds for cost in costs), max(cost.megabytes for cost in costs)
+
+
+def ordinary(count: int) -> Iterator[PullRequest]:
+    """Diffs have a median of about 6 KB and a long tail."""
+    draw = random.Random(0)
+    for number in range(1, count + 1):
+        sizes = [int(draw.lognormvariate(7.4, 1.2)) for _ in range(draw.randint(1, 6))]
+        patches = [patch(draw.randrange(MB), size) for size in sizes]
+        yield pull_request(number, PARAGRAPH * draw.randint(1, 12) + FOOTER * (number % 2), patches)
+
+
+def pull_request(number: int, body: str, patches: list[str]) -> PullRequest:
+    return {
+        "repository": f"team{number % 300}/tool{number % 300}",
+        "number": number,
+        "title": f"[WIP] Retry busy servers (#{number})",
+        "body": body,
+        "files": [{"path": f"src/part{number}/file{n}.py", "patch": text} for n, text in enumerate(patches)],
+        "author": f"person-{number % 900}",
+        "agent": "Devin" if number % 2 else None,
+        "merged": number % 3 > 0,
+    }
+
+
+def patch(start: int, size: int) -> str:
+    code = library() * (1 + (start + size) // len(library()))
+    lines = code[start : start + size].split("\n")
+    return "@@ -1 +1 @@\n" + "\n".join("+++- "[n // 4 % 5] + line for n, line in enumerate(lines))
+
+
+@cache
+def library() -> str:
+    modules = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
+    return "".join(module.read_text(encoding="utf-8") for module in modules)
+
+
+if __name__ == "__main__":
+    main()
