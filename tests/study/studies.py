@@ -21,7 +21,7 @@ labels = { low = "Contained.", medium = "Some.", high = "It spreads." }
 TEAM = 'raters = ["r1", "r2"]\nadjudicators = ["a1"]'
 
 
-def pull_request(number, **more):
+def pull_request(number, /, **more):
     return {
         "repository": f"example/repo{number % 7}",
         "number": number + 1000,
