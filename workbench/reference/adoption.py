@@ -107,7 +107,7 @@ def adopt(
         protocol=public,
         rubric=rubric,
         rounds=_rounds(ratings, pseudonyms),
-        flow={"in the files": len(items) + decided.items_left_out, "adopted": len(items)}
+        flow={"in the files": len(decided.unrated.union(items)), "adopted": len(items)}
         | {"with every final label": int(complete.sum())},
         labelled_by=labelled_by or _stated_labeller(stated),
         sampling="unknown",

@@ -16,7 +16,8 @@ _SHAPES = {
     r"(?:[\w-]{1,20}: [^\n]{1,80}[\s+-]{1,20}){0,3}([A-Za-z0-9+/]{40,})",
     "a GitHub token": r"\b(?:gh[pousr]|github_pat)_(\w{36,})",
     "a GitLab token": r"\bglpat-([\w-]{20,})",
-    "an AWS access key": r"\b(?:AKIA|ASIA)([A-Z2-7]{16})\b",
+    # A signed link, such as an attached image's, has a key's public id and then a slash.
+    "an AWS access key": r"\bAKIA([A-Z2-7]{16})(?:[^\w%/]|$)",
     "a model provider's key": r"\bsk-(?:[a-z]{2,8}-(?:api\d\d-)?)?([A-Za-z0-9_]{20}[\w-]{12,}|[\w-]{80,})",
     "a Hugging Face token": r"\bhf_([A-Za-z0-9]{34,})",
     "a Google API key": r"\bAIza([\w-]{35})",

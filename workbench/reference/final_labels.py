@@ -17,7 +17,8 @@ _KEY = ["item", "question"]
 class FinalLabels:
     final: pd.DataFrame
     unbacked: int = 0
-    items_left_out: int = 0
+    unrated: frozenset[str] = frozenset()
+    """Items that have a final label and no rating."""
     unresolved: int = 0
     notes: tuple[str, ...] = ()
 
@@ -58,7 +59,7 @@ def decide_final_labels(ratings: pd.DataFrame, given: pd.DataFrame | None) -> Fi
     return FinalLabels(
         final,
         unbacked=unbacked,
-        items_left_out=given.loc[~given["item"].isin(ratings["item"].unique()), "item"].nunique(),
+        unrated=frozenset(given["item"]) - frozenset(votes["item"]),
         unresolved=unresolved,
         notes=tuple(note for count, note in notes if count),
     )

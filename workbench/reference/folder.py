@@ -85,15 +85,17 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         )
     try:
         stated = json.loads(path.read_bytes())
-        version, _, _ = stated["format"] + 0, stated["hash"], stated["files"].keys()
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise WorkbenchError(f"{path}: this is not a reference set's manifest. {_RESTORE}") from None
-    if version > FORMAT:
-        raise WorkbenchError(
-            f"{folder}: this set is in format {version}, and this version reads up to format {FORMAT}. "
-            "Upgrade pr-calibration-workbench."
-        )
-    return dict(stated)
+    except (ValueError, RecursionError):
+        stated = None
+    match stated:
+        case {"format": int(version)} if version > FORMAT:
+            raise WorkbenchError(
+                f"{folder}: this set is in format {version}, and this version reads up to format {FORMAT}. "
+                "Upgrade pr-calibration-workbench."
+            )
+        case {"format": int(), "hash": str(), "files": dict()}:
+            return dict(stated)
+    raise WorkbenchError(f"{path}: this is not a reference set's manifest. {_RESTORE}")
 
 
 def changed_files(folder: Path, stated: dict[str, Any]) -> list[str]:

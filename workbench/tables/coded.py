@@ -151,8 +151,9 @@ def _arrow(values: Any) -> Any:
         array = (
             values if isinstance(values, pa.Array | pa.ChunkedArray) else pa.array(values, from_pandas=True)
         )
-    except (pa.ArrowException, OverflowError, TypeError):
-        return pa.array(map(cell_text, values), TEXT)
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
+        # JSON may hold half of an emoji, where a program cut a text short.
+        return pa.array((text and text.encode(errors="replace") for text in map(cell_text, values)), TEXT)
     if pa.types.is_nested(array.type) or pa.types.is_null(array.type):
         return pa.array(map(cell_text, array.to_pylist()), TEXT)
     return array

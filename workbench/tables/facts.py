@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from workbench.records.spelling import label_key
+from workbench.tables.coded import Coded
 from workbench.tables.echo import Echo, counted, listed
 from workbench.tables.formats import Sources, read_tables
 from workbench.tables.gathering import count_once
@@ -14,6 +16,14 @@ from workbench.tables.spellings import one_spelling
 from workbench.tables.stack import Stack
 
 _MOST_CATEGORIES = 1000
+_YES_OR_NO = ("merged", "linked_issue", "ships_tests")
+_KNOWN = (
+    *_YES_OR_NO,
+    *("repository", "github_id", "author_kind", "agent", "created_at", "lines_changed", "size_band"),
+    *("stratum", "split", "cluster", "weight"),
+)
+_TRUTH = {"true": "true", "false": "false"}
+_LOOSE_TRUTH = _TRUTH | {"yes": "true", "no": "false", "1": "true", "0": "false"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +39,14 @@ def read_facts(sources: Sources, shape: Shape = LONG_FORM) -> FactsTable:
     tables = read_tables(sources, expected=[wanted])
     tables = [table for table in tables if not table.sheet or table.find(wanted)] or tables
     parts, ids = [], set()
+    spellings = {label_key(name): name for name in _KNOWN}
     for table in tables:
         item = table.require(wanted, fix="Name the column of ids with --item.")
-        facts = {name: table.column(name) for name in table.cells if name not in (item, "item")}
+        facts = {
+            spellings.setdefault(label_key(name), name): table.column(name)
+            for name in table.cells
+            if name != item and label_key(name) != "item"
+        }
         parts.append({"item": table.column(item)} | {name: it for name, it in facts.items() if len(it.names)})
         ids.add(f'items from "{item}"')
     stack = Stack.of(tables, parts, "; ".join(sorted(ids)))
@@ -41,8 +56,12 @@ def read_facts(sources: Sources, shape: Shape = LONG_FORM) -> FactsTable:
     names = list(stack.columns)[1:]
     for name in names:
         if len(stack[name].names) <= _MOST_CATEGORIES:
-            spelt = one_spelling(stack[name])
-            stack[name] = spelt.map(lambda text: text.lower() if text.lower() in ("true", "false") else text)
+            stack[name] = _with_truth_values(one_spelling(stack[name]), name)
     count_once(stack, by=(), values=names, fix="Keep one row for each item.")
     frame = pd.DataFrame({name: column.text() for name, column in stack.columns.items()})
     return FactsTable(frame, stack.echo(f"facts of {counted(len(stack), 'item')} ({listed(names)})"))
+
+
+def _with_truth_values(fact: Coded, name: str) -> Coded:
+    truth = _LOOSE_TRUTH if name in _YES_OR_NO else _TRUTH
+    return fact.map(lambda text: truth.get(text.lower(), text))

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from os.path import commonprefix
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +48,13 @@ def require_same_items(stack: Stack, rows: NDArray[np.bool_], *, each: str, flag
 def copies(stack: Stack) -> dict[int, int]:
     """Each table that holds the same rows as an earlier one, in any order and spelling, with that one."""
     tidy = {"item": caseless_items(stack["item"]), "label": one_spelling(stack["label"])}
-    rows, sources = replace(stack, columns=stack.columns | tidy).key(*stack.columns), stack.sources()
+    sources = stack.sources()
+    tables = len(np.unique(sources))
+    # Times or evidence that differ show a real rerun. A column that one table lacks shows nothing.
+    shared = [name for name, it in stack.columns.items() if len(np.unique(sources[it.filled])) == tables]
+    rows = replace(stack, columns=stack.columns | tidy).key(
+        "label", "rater", "run", "judge", "order", *shared
+    )
     seen: dict[bytes, int] = {}
     firsts = {
         int(it): seen.setdefault(np.unique(rows[sources == it]).tobytes(), int(it))
@@ -60,14 +65,19 @@ def copies(stack: Stack) -> dict[int, int]:
 
 def _distinct_names(tables: Sequence[Table]) -> list[str]:
     short = [table.sheet or (table.path.stem if table.path else table.name) for table in tables]
-    # Long names mostly differ at the end, as in "Agreement study - second round - Coder 1".
-    if len(short) > 1 and min(map(len, short)) > _LONG_NAME:
-        shared = re.sub(r"[^\W_]+[\s_]?$|(?<=[\W_])$", "", commonprefix(short), count=1)
-        short = [name.removeprefix(shared) or name for name in short]
+    if len(set(short)) > 1 and min(map(len, short)) > _LONG_NAME:
+        short = _without_shared_start(short)
     times = Counter(name.casefold() for name in short)
     return [
         name if times[name.casefold()] == 1 else table.name for name, table in zip(short, tables, strict=True)
     ]
+
+
+def _without_shared_start(names: list[str]) -> list[str]:
+    """Long names mostly differ at the end, as in "Agreement study - second round - Coder 1"."""
+    words = [re.split(r"(?<=[\s_-])(?=[^\W\d_])", name) for name in names]
+    shared = next((at for at, column in enumerate(zip(*words, strict=False)) if len(set(column)) > 1), 0)
+    return ["".join(own[shared:]) for own in words]
 
 
 def _found(table: Table, flag: str, expression: re.Pattern[str]) -> str:

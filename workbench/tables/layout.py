@@ -10,7 +10,7 @@ from workbench.records.errors import WorkbenchError
 from workbench.records.rubric import Rubric
 from workbench.tables.coded import Coded
 from workbench.tables.echo import listed
-from workbench.tables.shape import Shape
+from workbench.tables.shape import Shape, several
 from workbench.tables.table import Table
 
 SOLE_QUESTION = "label"
@@ -66,7 +66,8 @@ def find_layout(table: Table, shape: Shape, rubric: Rubric | None, *, or_long: b
         if table.find("item") and not table.find(shape.item or "item"):
             shape = replace(shape, item=None)
         if table.find("label") and not any(table.find(column) for _, column in shape.label_columns):
-            shape = replace(shape, label=())
+            sole = len(shape.label_columns) == 1 and not table.find("question")
+            shape = replace(shape, label=f"{several(shape.label)[0]}|label" if sole else ())
     if shape.item:
         item: str | None = table.require(shape.item)
     elif shape.rater_columns:

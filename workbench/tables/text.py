@@ -12,7 +12,9 @@ def read_text(path: Path) -> str:
     from bs4.dammit import UnicodeDammit
 
     check_file(path)
-    return UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if not (data := path.read_bytes()):
+        return ""
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def check_file(path: Path) -> None:

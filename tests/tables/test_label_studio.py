@@ -1,0 +1,93 @@
+"""Exports in the shapes that Label Studio writes. JSON-MIN comes from its own converter."""
+
+import json
+
+import pytest
+
+from tests.tables.files import rows_of, saved
+from workbench import WorkbenchError
+from workbench.tables import Shape, read_labels
+
+CONFIG = """<View><Text name="text" value="$text"/><TextArea name="why" toName="text"/>
+<Choices name="tone" toName="text" choice="multiple">
+<Choice value="calm"/><Choice value="curt"/></Choices></View>"""
+
+
+def annotation(by, *choices, at="2026-01-01T10:00:00Z", **further):
+    result = [{"from_name": "tone", "to_name": "text", "type": "choices", "value": {"choices": choices}}]
+    about = {"id": 1, "completed_by": by, "created_at": at, "updated_at": at, "lead_time": 3.5}
+    return about | {"result": result if choices else []} | further
+
+
+def task(number, *annotations, **data):
+    return {
+        "id": 100 + number,
+        "data": {"pr": number, "text": f"Text {number}"} | data,
+        "annotations": annotations,
+    }
+
+
+def export(path, *tasks):
+    return saved(path, json.dumps(tasks))
+
+
+def ratings(files, item="pr"):
+    return rows_of(read_labels(files, Shape(item=item)).frame, "item", "question", "rater", "label")
+
+
+def test_skips_drafts_and_the_tasks_own_data_are_not_labels(tmp_path):
+    first = task(
+        1, annotation(7, "calm"), annotation({"id": 8}, "curt"), annotation(9, "calm", was_cancelled=True)
+    )
+    second = task(2, annotation({"id": 7}, "curt", "calm"), annotation(8), tone="calm")
+    path = export(tmp_path / "a.json", first, second | {"drafts": [annotation(9, "calm")]}, task(3))
+    assert ratings(path) == [
+        ("1", "tone", "7", "calm"),
+        ("1", "tone", "8", "curt"),
+        ("2", "tone", "7", "calm + curt"),
+    ]
+
+
+def test_json_min_reads_as_the_full_export_does(tmp_path):
+    from label_studio_sdk.converter import Converter
+
+    tasks = [
+        task(1, annotation(7, "calm"), annotation(8, "curt", "calm")),
+        task(2, annotation(7, "curt")),
+        task(3),
+    ]
+    full = export(tmp_path / "full.json", *tasks)
+    Converter(CONFIG, str(tmp_path)).convert_to_json_min(str(full), str(tmp_path), is_dir=False)
+    assert ratings(tmp_path / "result.json") == ratings(full)
+    assert len(ratings(full)) == 3
+
+
+def test_people_with_a_server_each_are_all_annotator_one(tmp_path):
+    files = [
+        export(
+            tmp_path / f"{name}.json",
+            task(1, annotation(1, "calm", at=name), text=f"/data/upload/{upload}-a.png"),
+        )
+        for name, upload in (("ann", "2/0123abcd"), ("bob", "5/89abcdef"))
+    ]
+    assert ratings(files, "text") == [("a.png", "tone", "ann", "calm"), ("a.png", "tone", "bob", "calm")]
+
+
+def test_two_exports_of_one_project_do_not_double_its_rater(tmp_path):
+    files = [
+        export(tmp_path / name, task(1, annotation(1, "calm"))) for name in ("monday.json", "friday.json")
+    ]
+    assert ratings(files) == [("1", "tone", "1", "calm")]
+
+
+def test_equal_ids_of_different_tasks_are_refused(tmp_path):
+    files = [
+        export(tmp_path / f"{by}.json", task(1, annotation(by, "calm"), text=f"Topic {by}")) for by in (1, 2)
+    ]
+    with pytest.raises(WorkbenchError, match="not the same task"):
+        ratings(files)
+
+
+def test_a_damaged_export(tmp_path):
+    with pytest.raises(WorkbenchError, match="not as Label Studio writes"):
+        ratings(export(tmp_path / "a.json", task(1, 17)))

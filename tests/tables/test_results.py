@@ -1,0 +1,123 @@
+import pandas as pd
+import pytest
+
+from tests.tables.files import rows_of, saved
+from workbench import WorkbenchError
+from workbench.records.rubric import Question, Rubric
+from workbench.tables import Shape, match_items, read_results
+
+RUBRIC = Rubric(questions=(Question(id="tested", prompt="?", labels={"yes": "", "build-only": ""}),))
+FACTS = pd.DataFrame({"item": ["Acme/App#7", "acme/app#8"], "github_id": ["3070601228", None]})
+
+
+def results(labels, **columns):
+    return pd.DataFrame({"item": range(len(labels)), "label": list(labels), **columns})
+
+
+def test_invalid_and_empty_labels_are_kept_and_marked():
+    frame = read_results(results(["Build only", "maybe", None]), rubric=RUBRIC).frame
+    assert rows_of(frame, "item", "question", "label", "valid") == [
+        ("0", "tested", "build-only", "True"),
+        ("1", "tested", "maybe", "False"),
+        ("2", "tested", "", "False"),
+    ]
+
+
+def test_results_with_no_label_at_all_are_still_results():
+    assert not read_results(results([None, None]), rubric=RUBRIC).frame["valid"].any()
+
+
+def test_a_blank_does_not_answer_for_a_failed_call():
+    frame = results([None, None], status=["ok", "timeout"], fingerprint="f")
+    assert list(read_results(frame, Shape(blank="yes"), RUBRIC).frame["valid"]) == [True, False]
+
+
+def test_further_columns_pass_through():
+    frame = read_results(results("x", Seconds="1,5", view="full", family="qwen")).frame
+    assert rows_of(frame, "seconds", "view", "family") == [("1.5", "full", "qwen")]
+
+
+def test_findings_are_kept_by_rank():
+    frame = pd.DataFrame(
+        {"item": 1, "question": ["tested", "finding", "finding"], "label": ["yes", None, None]}
+    )
+    read = read_results(frame.assign(rank=[None, 1, 2], text=[None, "a", "b"]), rubric=RUBRIC)
+    assert read.frame["rank"].dropna().tolist() == [1, 2]
+
+
+def test_other_questions_are_counted_and_left_out():
+    read = read_results(results(["yes", "no"], question=["Tested", "documented"]), rubric=RUBRIC)
+    assert (len(read.frame), read.echo.notes) == (1, ("Left out 1 result for other questions: documented.",))
+    with pytest.raises(WorkbenchError, match=r'"tsted" is not a question.*Did you mean "tested"'):
+        read_results(results(["yes"], question="tsted"), rubric=RUBRIC)
+
+
+def test_files_with_the_same_items_are_a_run_each():
+    assert len(read_results([results("xy"), results("xx")]).runs) == 2
+
+
+@pytest.mark.parametrize("run", ["", ",run"])
+def test_a_file_given_twice_or_copied_is_one_run(tmp_path, run):
+    cell = ",1" if run else ""
+    original = saved(tmp_path / "a.csv", f"item,label{run}\n1,yes{cell}\n2,no{cell}\n")
+    copy = saved(tmp_path / "b.csv", f"item,label{run}\n2.0,No{cell}\n1,YES{cell}\n".replace(",", ";"))
+    read = read_results([original, original, copy])
+    assert (len(read.runs), len(read.frame)) == (1, 2)
+    assert "is a copy" in read.echo.warnings[0]
+
+
+def test_a_copy_with_an_added_column_is_still_one_run():
+    assert len(read_results([results("xy"), results("xy", note="checked")]).runs) == 1
+
+
+def test_equal_answers_that_took_other_times_are_two_runs():
+    assert len(read_results([results("xy", seconds=1.5), results("xy", seconds=1.7)]).runs) == 2
+
+
+def test_files_that_are_parts_of_runs_need_run_from(tmp_path):
+    files = [
+        saved(tmp_path / f"sample{s}-run{r}.csv", f"item,label\n{s},x{r}\n") for s in "123" for r in "12"
+    ]
+    with pytest.raises(WorkbenchError, match="--run-from"):
+        read_results(files)
+    assert read_results(files, Shape(run_from=r"run(\d)")).runs == ("1", "2")
+
+
+def test_a_file_for_each_question_or_order_is_one_run():
+    assert len(read_results([results("xy", question="p"), results("xx", question="q")]).runs) == 1
+    assert len(read_results([results("ab", order="AB"), results("aa", order="ba")]).runs) == 1
+
+
+def test_two_files_that_number_their_own_runs(tmp_path):
+    files = [saved(tmp_path / f"{day}.csv", f"item,run,label\n1,1,{day}\n1,2,x\n") for day in ("mon", "tue")]
+    with pytest.raises(WorkbenchError, match="--run-from"):
+        read_results(files)
+    assert read_results(files, Shape(run_from="mon|tue")).runs == ("mon/1", "mon/2", "tue/1", "tue/2")
+
+
+def test_instruments_are_never_pooled(tmp_path):
+    frame = results("xy", instrument=["judge@1", "rule@2"])
+    with pytest.raises(WorkbenchError, match=r"never pooled.*judge@1, rule@2"):
+        read_results(frame)
+    read = read_results(frame, instrument="rule")
+    assert (read.instrument, list(read.frame["label"])) == ("rule@2", ["y"])
+    with pytest.raises(WorkbenchError, match="no results of instrument"):
+        read_results(frame, instrument="judge@2")
+    files = [saved(tmp_path / f"{name}.csv", f"item,label\n1,{name}\n") for name in ("gpt", "qwen")]
+    read = read_results(files, Shape(instrument_from=r"(\w+)\.csv"), instrument="qwen")
+    assert (read.runs, list(read.frame["label"])) == (("1",), ["qwen"])
+
+
+def test_a_bad_order():
+    with pytest.raises(WorkbenchError, match="Write ab or ba"):
+        read_results(results("ab", order=["ab", "b-a"]))
+
+
+def test_ids_match_by_name_url_and_github_id():
+    ids = ["acme/APP#7", "https://github.com/acme/app/pull/8", "3070601228.0", "acme/app#9", None]
+    assert match_items(ids, FACTS).fillna("").tolist() == ["Acme/App#7", "acme/app#8", "Acme/App#7", "", ""]
+
+
+def test_two_spellings_of_one_item_cannot_hold_two_answers():
+    with pytest.raises(WorkbenchError, match='item "Acme/App#7"'):
+        read_results(results("xy").assign(item=["acme/app#7", "3070601228"]), facts=FACTS)
