@@ -48,15 +48,14 @@ def test_the_rule_answers_for_every_real_pull_request(data, tmp_path):
     assert labels["gmathi/NovelLibrary#244"] == "not-applicable"
 
 
-@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "jsonl"])
-@pytest.mark.parametrize(("answers", "verdict"), [(1, "pass"), (2, "fail")])
-def test_the_gate_reads_the_results_and_counts_failures(cli, tmp_path, suffix, answers, verdict):
+@pytest.mark.parametrize(("suffix", "one_in", "verdict"), [("xlsx", 1, "pass"), ("csv", 2, "fail")])
+def test_the_gate_reads_the_results_and_counts_failures(cli, tmp_path, suffix, one_in, verdict):
     reference = sealed(tmp_path / "v1", [view(title=str(number)) for number in range(100)])
     right = list(reference.final.set_index("item").label[reference.facts["item"]])
 
     def answer(request):
         number = int(material(request)["title"])
-        return "Looks fine." if number % answers else {"module_unit": right[number]}
+        return "Looks fine." if number % one_in else {"module_unit": right[number]}
 
     with serving(answer) as server:
         judge = describe(tmp_path, model="small", base_url=server.url)

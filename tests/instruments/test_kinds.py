@@ -2,6 +2,7 @@ import pytest
 
 from tests.instruments.examples import describe, items, rows, run, script, shipped
 from workbench.records.item import Item, Panel
+from workbench.tables import read_results
 
 REVIEW, PAIRWISE = shipped("pr-review"), shipped("pairwise")
 
@@ -77,6 +78,7 @@ def test_a_panels_gate_holds_each_judge_and_its_findings_are_interleaved(tmp_pat
         ("two", "abstain"),
     ]
     assert [text for judge, _, text in written if text and not judge] == ["one 1", "two 1", "one 2"]
+    assert len(read_results(summary.out, rubric=REVIEW).frame) == len(written)
 
 
 def test_a_finding_match_judge_gets_each_panel_by_name(tmp_path):

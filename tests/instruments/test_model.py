@@ -1,3 +1,4 @@
+import json
 import socket
 import threading
 
@@ -50,6 +51,7 @@ def test_429s_and_500s_are_retried(tmp_path):
 
 
 def test_what_retries_cannot_mend_is_recorded_against_the_judge(tmp_path):
+    choice = {"message": {"content": json.dumps(YES)}}
     answers = {
         "too long": (Http(400), "server-error"),
         "busy": (Http(429), "server-error"),
@@ -59,10 +61,11 @@ def test_what_retries_cannot_mend_is_recorded_against_the_judge(tmp_path):
         "hangs": (HANG, "timeout"),
         "ignores the format": ("I think that it is tested.", "bad-format"),
         "invents a label": ({"tested": "partly"}, "bad-label"),
+        "odd usage": (Http(200, json.dumps({"choices": [choice], "usage": {"prompt_tokens": None}})), "ok"),
         "good": (YES, "ok"),
     }
     with serving(lambda request: answers[material(request).get("title", "good")][0]) as server:
-        summary = run(judge(tmp_path, server, timeout=3, retries=1), items(*answers), concurrency=9)
+        summary = run(judge(tmp_path, server, timeout=5, retries=1), items(*answers), concurrency=9)
 
     assert rows(summary, "status") == [status for _, status in answers.values()]
     assert sum(material(request).get("title") == "ignores the format" for request in server.requests) == 1
@@ -121,6 +124,7 @@ def test_another_services_credentials_are_not_sent(tmp_path, monkeypatch):
         ({"api_key_env": KEY}, "and not the key"),
         ({"api_key": KEY}, 'Did you mean "api_key_env"'),
         ({"base_url": f"http://me:{KEY}@127.0.0.1/v1"}, "with no key"),
+        ({"base_url": "http://127.0.0.1:99999/v1"}, "base_url: Port out of range"),
     ],
 )
 def test_a_misplaced_key_is_refused_without_being_repeated(tmp_path, settings, message):

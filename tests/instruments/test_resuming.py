@@ -109,3 +109,4 @@ def test_it_runs_inside_an_event_loop_as_a_notebook_has(judge):
         summary = thread.submit(asyncio.run, cell()).result()
     assert list(summary.to_frame().label) == ["yes"]
     assert "judge@1" in summary._repr_html_()
+    assert "answered" in summary.chart().to_json()

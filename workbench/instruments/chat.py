@@ -5,7 +5,7 @@ from functools import cache
 
 import httpx
 import openai
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 # Loading the certificates is slow, and every connection can share them.
 _certificates = cache(httpx.create_ssl_context)
@@ -20,8 +20,8 @@ class CallFailed(Exception):
 
 
 class Usage(BaseModel):
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
+    prompt_tokens: int
+    completion_tokens: int
 
 
 class _Message(BaseModel):
@@ -34,7 +34,8 @@ class _Choice(BaseModel):
 
 class _Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
-    usage: Usage | None = None
+    usage: Usage | JsonValue = Field(default=None, union_mode="left_to_right")
+    """Servers differ here, and an answer is good without it."""
 
 
 class Chat:
@@ -75,7 +76,8 @@ class Chat:
                 ) from None
             raise CallFailed(f"Not a chat completion. {self._said(response)}") from None
         self.has_answered = True
-        return self._without_key(completion.choices[0].message.content or ""), completion.usage
+        usage = completion.usage if isinstance(completion.usage, Usage) else None
+        return self._without_key(completion.choices[0].message.content or ""), usage
 
     async def _post(self, material: str) -> httpx.Response:
         messages = [{"role": "system", "content": self.instructions}, {"role": "user", "content": material}]

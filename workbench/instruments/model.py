@@ -6,6 +6,7 @@ import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from typing import Any
+from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, field_validator
 
@@ -40,7 +41,7 @@ class ModelJudge(Instrument):
     @field_validator("base_url")
     @classmethod
     def _is_a_plain_address(cls, url: str) -> str:
-        if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[^\s?#]*)?", url):
+        if not re.fullmatch(r"https?://[^@?#\s/][^@?#\s]*", url) or urlsplit(url).port == 0:
             raise ValueError(
                 'give an address such as "http://localhost:11434/v1", with no key or query in it.'
             )

@@ -7,14 +7,18 @@ from functools import cached_property
 from itertools import combinations
 from pathlib import Path
 from statistics import fmean, median
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from workbench.charts import count_chart
 from workbench.instruments.journal import Call
 from workbench.instruments.reply import FORMAT_FAILURES, Reply, Status
 from workbench.records.base import Record
 from workbench.records.rubric import Rubric
+
+if TYPE_CHECKING:
+    from altair import LayerChart
 
 
 class Tally(Record):
@@ -125,6 +129,11 @@ class RunSummary:
     def to_frame(self) -> pd.DataFrame:
         """The results table, as it was written."""
         return self.results.copy()
+
+    def chart(self) -> "LayerChart":
+        """The calls that were answered in full, beside each kind of failure."""
+        counts = [("answered", self.tally.calls - self.tally.failed), *self.tally.failures.items()]
+        return count_chart(pd.DataFrame(counts, columns=["outcome", "calls"]))
 
     def _repr_html_(self) -> str:
         tallies = {self.instrument: self.tally} | self.judges
