@@ -28,6 +28,13 @@ lint: install
 soak: install
 	$(BIN)/pytest -m soak
 
+# The model judge against a real model server, which gets an environment of its own.
+test-model: install
+	$(PYTHON) -m venv .venv-model
+	.venv-model/bin/pip install --quiet torch==2.13.0
+	.venv-model/bin/pip install --quiet 'transformers[serving]' requests
+	PATH="$(CURDIR)/.venv-model/bin:$$PATH" $(BIN)/pytest -m model
+
 bench: install
 	$(BIN)/python -m benchmarks
 

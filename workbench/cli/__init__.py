@@ -17,10 +17,10 @@ INTERRUPTED = 130
 
 # Each command is the function of its name in the module of its name.
 STAGES: dict[str, list[str]] = {
-    "Try": [],
+    "Try": ["demo"],
     "Design": ["init", "add", "plan", "preview", "audit", "correct", "pilot", "freeze"],
     "Label": ["serve", "links", "status", "collect", "export", "adjudicate", "seal", "adopt"],
-    "Calibrate": ["run", "gate", "report"],
+    "Calibrate": ["run", "gate", "report", "verify"],
     "Analyse": ["agree", "compare"],
 }
 

@@ -16,6 +16,7 @@ def freeze(*, amend: str | None = None, folder: StudyFolder = HERE, as_json: AsJ
     """
     from workbench import Study
     from workbench.calibration.planning import Assumptions, chance_of_passing
+    from workbench.calibration.planning.result import percent
     from workbench.study.sample import read_sample
 
     study, output = Study.open(folder, amending=True), Output(as_json)
@@ -34,7 +35,7 @@ def freeze(*, amend: str | None = None, folder: StudyFolder = HERE, as_json: AsJ
     output.say()
     output.table(("stratum", "items"), strata.items())
     chance = chance_of_passing(study.protocol, study.rubric, Assumptions(), len(sample))
-    output.say(f"\nA good instrument with good raters would pass about {chance:.0%} of the time: see `plan`.")
+    output.say(f"\nA good instrument with good raters would pass {percent(chance)} of the time: see `plan`.")
     output.say(f"protocol.lock has the SHA-256 {study.lock_hash}")
     output.say(
         "Commit it and preregistration.md, or register them: only an outside timestamp shows their order."

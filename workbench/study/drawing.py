@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+from workbench.calibration.planning.simulation import PER_CLUSTER
 from workbench.records.errors import WorkbenchError, suggest
 from workbench.records.pull_request import Fact
 from workbench.stats.sampling import stratified_sample
@@ -11,8 +12,6 @@ from workbench.study.sample import Drawn
 from workbench.study.study import Study
 
 Facts = Mapping[str, Mapping[str, Fact]]
-
-_PER_CLUSTER = 2
 
 
 def check_people(study: Study) -> None:
@@ -71,7 +70,7 @@ def draw_sample(study: Study, ids: Sequence[str], earlier: Sequence[Drawn]) -> l
             seed=seed,
             floor=design.floor,
             clusters=clusters,
-            per_cluster=_PER_CLUSTER if clusters else None,
+            per_cluster=PER_CLUSTER if clusters else None,
             keep=list(splits),
         )
     except ValueError as error:

@@ -32,8 +32,7 @@ class Serving:
         study = self._study
         if not self._studio.alive:
             raise WorkbenchError("Label Studio stopped. No answer was lost. Run `workbench serve` again.")
-        # SQLite's data version changes when another command commits.
-        version = study.store.value("PRAGMA data_version")
+        version = study.store.version()
         arrived, _ = read_journal(study.home, study.store.setting("journal cursor") or 0)
         if version == self._seen and not arrived:
             return False

@@ -64,6 +64,10 @@ class Store:
         with self.transaction():
             return self._db.executemany(sql, rows).rowcount
 
+    def version(self) -> object:
+        """Differs after any write, by this connection or another."""
+        return self.value("PRAGMA data_version"), self._db.total_changes
+
     def setting(self, name: str) -> Any:
         return self.value("SELECT value FROM settings WHERE name = ?", name)
 

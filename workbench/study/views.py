@@ -18,7 +18,7 @@ Correction = tuple[str, str]
 
 _CHUNK = 50
 _WORTH_MORE_PROCESSES = 400
-_TEXT_FIELDS = {"title", "body", "patch", "path", "previous_path", "related_tests", "content"}
+_TEXT_FIELDS = {"title", "body", "patch", "path", "previous_path", "related_tests", "what", "content"}
 
 
 def blinder(study: Study) -> Blinder:

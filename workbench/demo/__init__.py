@@ -1,0 +1,1 @@
+"""The example study, and the simulated people and instruments that take part in it."""
