@@ -10,6 +10,7 @@ _PUBLIC = {
     "agreement": "workbench.calibration.agreement",
     "plan": "workbench.calibration.planning",
     "adopt": "workbench.reference.adoption",
+    "verify": "workbench.calibration.verification",
     "run": "workbench.study.targets",
     "gate": "workbench.calibration.gate",
     "write_report": "workbench.report",

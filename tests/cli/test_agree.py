@@ -1,0 +1,126 @@
+"""`agree` on small files, and on other people's real ones, whose figures are published or scikit-learn's."""
+
+import pytest
+from sklearn.metrics import cohen_kappa_score
+
+from tests.tables.files import rows_of, saved
+from workbench.tables import read_table
+
+ANN, BOB = ["low", "low", "mid", "high", "high", "mid"], ["low", "mid", "mid", "high", "low", "mid"]
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    rows = "".join(
+        f"{n};{ann};{bob};repo{n // 2}\n" for n, (ann, bob) in enumerate(zip(ANN, BOB, strict=True))
+    )
+    return saved(tmp_path / "labels.csv", f"item;ann;bob;repo\n{rows}")
+
+
+def value(ran, statistic, question=None):
+    questions = ran.json["questions"]
+    return questions[question or next(iter(questions))]["statistics"][statistic]["value"]
+
+
+def test_it_leads_with_the_answer_and_echoes_what_it_read(cli, sheet):
+    lines = cli("agree", sheet, "--raters", "ann,bob").out.splitlines()
+    assert lines[0].startswith(f"label: Cohen's kappa {cohen_kappa_score(ANN, BOB):.3f}")
+    assert lines[1].startswith("Read 12 ratings of 6 items by 2 raters (ann, bob)")
+    assert lines[-1].startswith("Next:")
+
+
+def test_weights_follow_the_order(cli, sheet):
+    ran = cli(
+        "agree", sheet, "--raters", "ann,bob", "--weights", "quadratic", "--order", "low,mid,high", "--json"
+    )
+    expected = cohen_kappa_score(ANN, BOB, labels=["low", "mid", "high"], weights="quadratic")
+    assert value(ran, "cohen_kappa") == pytest.approx(expected)
+    assert cli("agree", sheet, "--raters", "ann,bob", "--level", "ordinal").code == 2
+
+
+@pytest.mark.parametrize("option", [("--cluster", "repo"), ("--method", "wilson"), ("--confidence", "0.8")])
+def test_options_change_the_interval_and_not_the_estimate(cli, sheet, option):
+    plain, changed = (
+        cli("agree", sheet, "--raters", "ann,bob", "--json", *more).json["questions"]["label"]["statistics"][
+            "percent_agreement"
+        ]
+        for more in ((), option)
+    )
+    assert changed["value"] == pytest.approx(4 / 6)
+    assert changed["low"] != plain["low"]
+
+
+def test_one_label_is_undefined_and_not_perfect(cli, tmp_path):
+    ran = cli("agree", saved(tmp_path / "a.csv", "a,b\nx,x\nx,x\n"), "--raters", "a,b")
+    assert (ran.code, "kappa is undefined" in ran.out) == (0, True)
+
+
+def test_disagreements_are_written_but_never_over_the_labels(cli, sheet, tmp_path):
+    cli("agree", sheet, "--raters", "ann,bob", "--disagreements", tmp_path / "split.xlsx")
+    written = read_table(tmp_path / "split.xlsx").frame
+    assert rows_of(written, "item", "ann", "bob") == [("1", "low", "mid"), ("4", "high", "low")]
+    before = sheet.read_bytes()
+    assert cli("agree", sheet, "--raters", "ann,bob", "--disagreements", sheet).code == 2
+    assert sheet.read_bytes() == before
+
+
+REJECTION = ("--item", "id", "--label", "Decision")
+VALIDATION = ("--item", "ID", "--rater-from", r"Annotater_(\d)", "--label")
+CODERS = ("--sheet", "{0}-PRs_Coder{1}", "--sheet", "{0}-PRs_Coder{2}")
+PLUTCHIK = ("--item", "id", "--label", "sl_plutchik_primary")
+
+
+@pytest.mark.parametrize(
+    ("files", "flags", "statistic", "expected"),
+    [
+        ("pr-rejection/*Coder[12].csv", REJECTION, "cohen_kappa", "0.8995"),
+        ("pr-rejection/*Coder[34].csv", REJECTION, "cohen_kappa", "0.8204"),
+        (
+            "pr-rejection/*.xlsx",
+            (*REJECTION, *(it.format("Rejected", 1, 2) for it in CODERS)),
+            "cohen_kappa",
+            "0.8995",
+        ),
+        (
+            "pr-rejection/*.xlsx",
+            (*REJECTION, *(it.format("Approved", 3, 4) for it in CODERS)),
+            "cohen_kappa",
+            "0.8204",
+        ),
+        ("pr-validation/Annotater*", (*VALIDATION, "validation_present"), "cohen_kappa", "0.5333"),
+        (
+            "pr-validation/Annotater*",
+            (*VALIDATION, "validation_type", "--blank", "none"),
+            "cohen_kappa",
+            "0.5111",
+        ),
+        ("label-studio-json/*sarcasm*", PLUTCHIK, "fleiss_kappa", "0.25173"),
+        ("label-studio-json/*passive*", PLUTCHIK, "fleiss_kappa", "-0.05644"),
+        ("label-studio-json-min/*", ("--item", "image"), "fleiss_kappa", "0.7321"),
+        ("../judges/reruns/labels.csv", (), "cohen_kappa", "0.7774"),
+    ],
+)
+def test_real_studies(cli, data, files, flags, statistic, expected):
+    ran = cli("agree", *sorted((data / "ratings").glob(files)), *flags, "--json")
+    assert f"{value(ran, statistic):.{len(expected.partition('.')[2])}f}" == expected
+
+
+def test_a_real_typo_is_named_and_mending_it_gives_the_published_kappa(cli, data, tmp_path):
+    third, fourth = sorted((data / "ratings/pr-rejection").glob("*Coder[34].csv"))
+    assert f'"Human intervation" ({fourth}, row 29)' in cli("agree", third, fourth, *REJECTION).out
+    mended = saved(tmp_path / "mended.csv", fourth.read_text("utf-8").replace("intervation", "intervention"))
+    assert value(cli("agree", third, mended, *REJECTION, "--json"), "cohen_kappa") == 1
+
+
+@pytest.mark.parametrize(
+    ("files", "flags", "message"),
+    [
+        ("pr-rejection/*.xlsx", REJECTION, "--rater-from"),
+        ("pr-validation/Annotater*", ("--item", "ID", "--label", "validation_present"), "--rater-from"),
+        ("label-studio-json/*", PLUTCHIK, "not the same task"),
+        ("label-studio-json-min/*", ("--item", "id"), "not the same task"),
+    ],
+)
+def test_real_files_that_would_give_a_wrong_figure_are_refused(cli, data, files, flags, message):
+    ran = cli("agree", *sorted((data / "ratings").glob(files)), *flags)
+    assert (ran.code, message in ran.err) == (2, True)

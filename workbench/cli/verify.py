@@ -1,0 +1,81 @@
+"""`workbench verify`."""
+
+import shlex
+from math import isnan
+from pathlib import Path
+
+from workbench.cli.options import AsJson
+from workbench.cli.output import Output
+from workbench.cli.shape import LONG_RESULTS, ResultFlags, say_echo
+
+MISMATCH = 1
+
+
+def verify(
+    reference: Path,
+    /,
+    *results: Path,
+    instrument: str | None = None,
+    flags: ResultFlags = LONG_RESULTS,
+    as_json: AsJson = False,
+) -> int:
+    """Check a reference set's hashes, and recompute its estimates with scikit-learn and krippendorff.
+
+    Exits 1 if a file has changed or an estimate differs. It uses no attempt.
+
+    Parameters
+    ----------
+    reference
+        The folder of a sealed reference set.
+    results
+        An instrument's results, whose estimates are then recomputed too.
+    instrument
+        Picks one instrument from results that hold several.
+    """
+    from workbench.calibration import verification
+
+    output = Output(as_json)
+    checked = verification.verify(reference, results or None, instrument=instrument, shape=flags.shape())
+    output.document(checked.to_dict())
+    if checked.changed:
+        output.say(f"CHANGED  since {reference} was sealed: {', '.join(checked.changed)}", style="bold red")
+        output.next_step("restore the set from version control. Until then, the gate refuses it.")
+        return MISMATCH
+    differing = sum(not estimate.matches for estimate in checked.estimates)
+    if differing:
+        output.say(f"MISMATCH  {reference} is as sealed, but estimates differ: {differing}", style="bold red")
+    else:
+        matched = f"{len(checked.estimates)} estimates match" if checked.estimates else "no estimate to check"
+        output.say(f"VERIFIED  {reference} is as sealed, and {matched}", style="bold green")
+    output.say(f"Hash {checked.hash}", style="dim")
+    if checked.echo:
+        say_echo(output, checked.echo)
+    if checked.estimates:
+        output.say()
+        output.table(
+            ["", "question", "metric", "workbench", "recomputed", "by"],
+            (
+                [
+                    "✓" if it.matches else "✗",
+                    it.question,
+                    it.metric,
+                    _shown(it.ours),
+                    _shown(it.theirs),
+                    it.library,
+                ]
+                for it in checked.estimates
+            ),
+        )
+    for note in checked.notes:
+        output.say(note)
+    if differing:
+        output.next_step(
+            "do not rely on these estimates, and report the mismatch as a fault in the workbench."
+        )
+        return MISMATCH
+    output.next_step(f"workbench gate {shlex.join(map(str, (reference, *(results or ['RESULTS']))))}")
+    return 0
+
+
+def _shown(value: float) -> str:
+    return "undefined" if isnan(value) else f"{value:.9f}"
