@@ -10,13 +10,15 @@ _DOMAIN = re.compile(
     r"|(?!js|ts|py|rs|go|md|sh|rb|id|to|is|as|on|[a-z]x)[a-z]{2}))(?![\w(-]|\.\w)",
     re.IGNORECASE,
 )
-_LOCAL_PART = re.compile(r"(?<![\w.+%-])[a-z0-9][\w.+%-]*+(?:\[bot\])?\Z", re.IGNORECASE | re.ASCII)
+_LOCAL_PART = re.compile(r"(?<![\w.%])[a-z0-9][\w.+%-]*+(?:\[bot\])?\Z", re.IGNORECASE | re.ASCII)
 _NOT_A_MAILBOX = {"git", "this", "return", "super"}
 _PLACEHOLDER = re.compile(
     r"(?:^|\.)(?:example|test|domain|company|email|foo|bar|acme|[a-z])(?:\.\w+)?$", re.I
 )
-_NAME_BEFORE = re.compile(r"(?:[A-Z][\w'-]{0,30}+ ){1,3}(?:\w*\d\w* )?[(<]\Z")
-_CREDIT_BEFORE = re.compile(r"author|maintainer|copyright|contact|-by:|\w <\Z", re.IGNORECASE)
+_NAME_BEFORE = re.compile(r"(?:(?<=[a-z:,] )[A-Z]\w*+ )?(?:[A-Z][\w'-]*+ ){1,2}(?:\w*\d\w* )?[(<]\Z")
+_CREDIT_BEFORE = re.compile(
+    r"author|maintainer|copyright|contact|-by:|\w <\Z|^[-+ ]\s*(?:# |// |\* )", re.IGNORECASE
+)
 _MENTION = re.compile(
     r"@(?<![a-zA-Z0-9@/.\\]@)([a-zA-Z0-9][\w-]{0,38}+)(?:\[bot\])?(?![/(\w]|\.\w)", re.ASCII
 )

@@ -1,12 +1,16 @@
 """The names that are known to belong to a pull request: its people, its repository and its number."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
 from workbench.blinding.hits import Hit, matches
 from workbench.blinding.tells import Tells
 from workbench.records.pull_request import PullRequest
+
+if TYPE_CHECKING:
+    from spellchecker import SpellChecker
 
 _CREDIT_LINE = re.compile(r"(?:requested by|co-authored-by|signed-off-by)[:*_\s]{1,9}([^\n]{1,120})", re.I)
 _CREDITED = re.compile(r"[\w.+-]+@[\w.-]+\w|(?<=@)[\w-]+|^[A-Z][\w'-]+(?: [A-Z][\w'-]+)+(?= *(?:[(<]|$))")
@@ -50,7 +54,7 @@ class Identities:
         for slug in self._slugs:
             if slug in lowered:
                 yield from matches(
-                    rf"(?<![\w-]){re.escape(slug)}(?![\w-]){_REST_OF_LINK}?", text, "repository"
+                    rf"(?<!\w)(?<!\w-){re.escape(slug)}(?![\w-]){_REST_OF_LINK}?", text, "repository"
                 )
         for number in self._numbers:
             yield from _own_number(number, text)
@@ -113,17 +117,17 @@ def _own_number(number: str, text: str) -> Iterator[Hit]:
     end = 0
     while (start := text.find(number, end)) >= 0:
         end = start + len(number)
-        hashed = text[start - 1 : start] == "#"
-        if text[end : end + 1].isalnum() or text[start - 1 : start].isdigit():
+        before, after = text[max(0, start - 15) : start], text[end : end + 2]
+        if after[:1].isalnum() or before[-1:].isdigit():
             continue
-        if _BEFORE_NUMBER.search(text, max(0, start - 15), start) or (
-            hashed and _BARE_HASH.match(text, start - 1)
-        ):
+        hashed = before.endswith("#")
+        linked = before.endswith("[") and after == "]("
+        if linked or _BEFORE_NUMBER.search(before) or (hashed and _BARE_HASH.match(text, start - 1)):
             yield Hit(start - hashed, end, "number")
 
 
 @cache
-def _english() -> Container[str]:
+def _english() -> "SpellChecker":
     from spellchecker import SpellChecker
 
     return SpellChecker(language="en")

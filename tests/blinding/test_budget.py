@@ -1,0 +1,67 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.blinding.made import added, view
+from workbench.blinding import Blinder
+from workbench.blinding.budget import size
+from workbench.records.change import Check, Issue, Omission
+from workbench.records.protocol import Blinding
+
+
+def within(budget, **fields):
+    return view(Blinder(Blinding(budget=budget), None), **fields)
+
+
+def lines(count, path):
+    return added(*["x" * 48] * count, path=path)
+
+
+def test_generated_files_go_first():
+    lock, source = lines(100, "uv.lock"), lines(150, "a.py")
+    blind = within(10_000, files=[lock, source])
+    assert blind.files == (lock.but(patch=None), source)
+    assert blind.omitted == (Omission(what="uv.lock", characters=len(lock.patch)),)
+
+
+def test_a_long_diff_is_cut_at_a_lines_end_and_a_short_one_stays_whole():
+    long, short = lines(1_000, "long.py"), lines(5, "short.py")
+    blind = within(10_000, files=[long, short])
+    shown = blind.files[0].patch
+    assert long.patch.startswith(shown + "\n")
+    assert blind.files[1] == short
+    assert blind.omitted == (Omission(what="long.py", characters=len(long.patch) - len(shown)),)
+    assert size(blind) > 9_900
+
+
+def test_many_fixtures_do_not_crowd_out_the_source():
+    source = lines(200, "compiler.go")
+    blind = within(30_000, files=[source, *(lines(60, f"tests/{n}.kt") for n in range(100))])
+    assert blind.files[0] == source
+
+
+@pytest.mark.parametrize("padding", range(940, 985, 4))
+def test_a_cut_never_leaves_half_a_tell(padding):
+    body = within(1_000, body=f"{'x' * padding} dana-k7 sam@poe.dev {'y' * 100}").body
+    assert not {"d", "s", "@"} & set(body)
+
+
+@given(
+    budget=st.integers(1_000, 20_000),
+    files=st.lists(
+        st.tuples(st.integers(0, 200), st.sampled_from(["py", "lock", "md", "toml"])), max_size=30
+    ),
+    prose=st.integers(0, 3_000),
+    names=st.integers(0, 300),
+)
+def test_a_view_fits_and_accounts_for_all_that_it_leaves_out(budget, files, prose, names):
+    fields = {
+        "title": "t" * prose,
+        "body": "Some text.\n" * prose,
+        "files": [lines(count, f"src/{n}.{suffix}") for n, (count, suffix) in enumerate(files)],
+        "issues": [Issue(title="Slow", body="word " * prose)],
+        "checks": [Check(name=f"check {n}") for n in range(names)],
+    }
+    blind = within(budget, **fields)
+    assert size(blind) <= budget
+    assert size(blind) + sum(part.characters for part in blind.omitted) == size(within(2_000_000, **fields))

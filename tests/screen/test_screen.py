@@ -1,0 +1,159 @@
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import html
+
+from workbench.records.change import BlindView, ChangedFile, Check, Issue, Omission
+from workbench.records.item import Item, Panel
+from workbench.screen import item_html, markdown_html, stylesheet
+from workbench.screen.syntax import coloured
+
+LIVE = (
+    '</details></div></section><script>document.title="ran"</script><img src="/a" onerror="alert(1)">'
+    '<style>*{display:none}</style><a href="/b">link</a> [link](/c) ![image](/d) <iframe src="/e"></iframe>'
+    '<p style="background:url(/f)" class="pr-title" id="x">{{ 7 * 7 }} $html <form><input><details><table>'
+)
+
+
+def item(**panels):
+    return Item(
+        id="acme/widget#12", panels=[Panel(name=name, content=value) for name, value in panels.items()]
+    )
+
+
+def screen(**fields):
+    return html.fromstring(item_html(item(only=BlindView(**{"title": "Retry"} | fields))))
+
+
+def texts(tree, path):
+    return [element.text_content() for element in tree.xpath(path)]
+
+
+def everywhere(text):
+    file = ChangedFile(path=f"{text}.js", previous_path=text, patch=f"@@ -1 +1 @@ {text}\n+{text}\n\\{text}")
+    view = BlindView(
+        title=text,
+        body=text,
+        files=(file,),
+        issues=(Issue(title=text, body=text),),
+        checks=(Check(name=text, conclusion=text),),
+        related_tests=(text,),
+        omitted=(Omission(what=text, characters=1),),
+    )
+    return item(**{text: text, "a": view, "b": view})
+
+
+def test_lines_are_numbered_on_each_side():
+    tree = screen(files=[ChangedFile(path="a.txt", patch="@@ -7,2 +9,2 @@ def f\r\n same\r\n-old\r\n+new\r")])
+    assert [line.split() for line in texts(tree, "//div[@class='pr-code']/*")[1:]] == [
+        ["7", "9", "same"],
+        ["8", "−", "old"],
+        ["10", "+", "new"],
+    ]
+
+
+def test_files_are_marked_and_only_generated_ones_are_folded():
+    patch = "@@ -1 +1 @@\n+x"
+    tree = screen(
+        files=[
+            ChangedFile(path="tests/a.py", patch=patch),
+            ChangedFile(path="uv.lock", patch=patch),
+            ChangedFile(path="b.py", previous_path="a.py", status="renamed"),
+            ChangedFile(path="docs/a.png", status="added", binary=True),
+        ]
+    )
+    assert [text.strip() for text in texts(tree, "//li")] == [
+        "test tests/a.py +1 −0",
+        "generated uv.lock +1 −0",
+        "source a.py → b.py renamed",
+        "docs docs/a.png added, binary",
+    ]
+    assert texts(tree, "//details[not(@open)]/summary/code") == ["uv.lock"]
+
+
+def test_what_was_left_out_is_said_at_the_top_and_at_the_file():
+    text = screen(
+        files=[ChangedFile(path="a.py")], omitted=[Omission(what="a.py", characters=5_000)]
+    ).text_content()
+    assert "5,000 characters are left out" in text
+    assert "This diff is left out" in text
+
+
+def test_a_passage_comes_first_and_only_several_views_are_named():
+    view = BlindView(title="Retry")
+    pair = item_html(item(a=view, b=view, task="Make it **fast**"))
+    assert texts(html.fromstring(pair), "//h3") == ["Task", "A", "B"]
+    assert "acme" not in pair
+    assert texts(screen(), "//h3") == []
+
+
+def test_markdown_is_rendered_and_no_word_is_lost():
+    tree = html.fromstring(markdown_html("- [x] Use List<String>, [see](http://a.b)\n\n|a|\n|-|\n|1|"))
+    assert texts(tree, "//li") == ["☑ Use List<String>, see"]
+    assert texts(tree, "//td") == ["1"]
+
+
+@pytest.mark.parametrize("text", [">" * 20_000, "|a" * 2_000 + "\n" + "|-" * 2_000 + "\nb" * 2_000])
+def test_markdown_that_would_blow_up_is_shown_as_typed(text):
+    assert texts(html.fromstring(markdown_html(text)), "//pre") == [text]
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "tokens"),
+    [
+        ("a.py", 'if x: y = "# no" + 12  # yes', ["k:if", 's:"# no"', "n:12", "c:# yes"]),
+        ("a.py", 'end of a docstring\n    """\nreturn', ['s:"""', "k:return"]),
+        ("a.go", "/* one\ntwo */ func", ["c:/* one", "c:two */", "k:func"]),
+        ("a.rs", "fn f<'a>(c: &'a str) { '<' }", ["k:fn", "s:'<'"]),
+        ("a.unknown", "if 12", []),
+    ],
+)
+def test_code_is_coloured_by_its_language(path, code, tokens):
+    tree = html.fromstring(f"<div>{''.join(coloured(code, path))}</div>")
+    assert [f"{token.get('class')}:{token.text}" for token in tree.iter("b")] == tokens
+
+
+@given(
+    st.lists(st.sampled_from([*"\"'`\\<>&;#%\n :1a", "/*", "*/", '"""', "<!--", "--", "if"])).map("".join),
+    st.sampled_from(["py", "ts", "c", "html", "yml", "clj", "sql", "md", "css", "erl"]),
+)
+def test_colours_never_change_the_code_or_split_an_entity(code, suffix):
+    lines = (ElementTree.fromstring(f"<p>{line}</p>") for line in coloured(code, f"a.{suffix}"))
+    assert ["".join(line.itertext()) for line in lines] == code.split("\n")
+
+
+def test_the_stylesheet_needs_no_escaping_in_a_config():
+    assert not set("<>&$") & set(stylesheet())
+
+
+@pytest.fixture
+def page(browser):
+    page = browser.new_page()
+    yield page
+    page.close()
+
+
+def test_nothing_in_a_pull_request_is_live_or_breaks_the_layout(page):
+    page.set_content(f"<style>{stylesheet()}</style>{item_html(everywhere(LIVE))}")
+    assert page.title() == ""
+    assert page.locator("body :is(script, style, img, a, iframe, form, input)").count() == 0
+    attributes = page.evaluate("[...document.querySelectorAll('body *')].flatMap(e => e.getAttributeNames())")
+    assert set(attributes) == {"class", "open"}
+    assert page.locator(".pr-views > section > .pr-title").all_inner_texts() == [LIVE, LIVE]
+    a, b = (file.bounding_box() for file in page.locator(".pr-views > section > .pr-file").all())
+    assert a["y"] == b["y"]
+    assert a["x"] + a["width"] < b["x"]
+
+
+@pytest.mark.parametrize(
+    ("system", "theme", "dark"),
+    [("dark", "", True), ("light", "", False), ("dark", "light", False), ("light", "dark", True)],
+)
+def test_the_theme_follows_label_studio_and_else_the_system(page, system, theme, dark):
+    page.emulate_media(color_scheme=system)
+    content = item_html(item(only=BlindView(title="Retry", body="Why")))
+    page.set_content(f"<html data-color-scheme='{theme}'><style>{stylesheet()}</style>{content}")
+    background = page.locator(".pr-box").evaluate("box => getComputedStyle(box).backgroundColor")
+    assert (background != "rgb(255, 255, 255)") == dark
