@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
 from workbench.stats.alt_test import alt_test
 from workbench.stats.bang import bang_index
@@ -13,11 +14,17 @@ def test_fisher_matches_the_lady_tasting_tea():
     assert fisher_exact([[4, 0], [0, 4]]) == pytest.approx(2 / 70)  # Fisher (1935), both tails
 
 
-@pytest.mark.parametrize(("dependent", "method"), [(False, "fdr_bh"), (True, "fdr_by")])
-def test_adjusted_p_values_match_statsmodels(dependent, method):
-    p_values = [0.04, 0.001, 0.3, 0.02]
-    expected = multipletests(p_values, method=method)[1]
-    assert adjusted_p_values(p_values, dependent=dependent) == pytest.approx(expected)
+@given(st.lists(st.integers(0, 30) | st.integers(0, 5000), min_size=4, max_size=4))
+def test_fisher_matches_scipy(cells):
+    table = np.reshape(cells, (2, 2))
+    assert fisher_exact(table) == pytest.approx(stats.fisher_exact(table).pvalue, rel=1e-6, abs=1e-300)
+
+
+@pytest.mark.parametrize("method", ["bh", "by"])
+@given(p_values=st.lists(st.floats(0, 1), max_size=12))
+def test_adjusted_p_values_match_scipy(method, p_values):
+    expected = stats.false_discovery_control(p_values, method=method)
+    assert adjusted_p_values(p_values, dependent=method == "by") == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("guesses", "published"), [((48, 4, 330), 0.115), ((30, 22, 319), 0.022)])

@@ -47,7 +47,7 @@ def plan(
         How often it will be run. By default 3.
     shares
         The labels' shares, as 0.6,0.2 in the rubric's order or as matched=0.6. The other labels split what
-        is left. By default the latest pilot's, or even.
+        is left. By default the latest pilot's, or 70% for one label.
     likeness
         In a clustered sample, the correlation between two PRs of one cluster. By default 0.2.
     pilot

@@ -12,6 +12,8 @@ from workbench.records.errors import WorkbenchError, suggest
 from workbench.records.rubric import Question, Rubric
 
 GOOD_ALPHA = 0.80
+COMMONEST_SHARE = 0.70
+"""Real labels are seldom even, and a plan that took them to be would ask for too few items."""
 
 
 class Piloted(Record):
@@ -31,7 +33,7 @@ class Piloted(Record):
 
 
 class Assumptions(Record):
-    """By default, good raters and a good instrument on evenly used labels. What is stated beats a pilot."""
+    """By default, good raters, a good instrument and one common label. What is stated beats a pilot."""
 
     alpha: float | None = Field(default=None, ge=0, le=1)
     """The raters' true Krippendorff's alpha."""
@@ -52,6 +54,7 @@ class Assumptions(Record):
         stated = dict(self._stated_shares(question))
         if not stated and question.id in self.pilot:
             return self.pilot[question.id].shares
+        stated = stated or {question.not_applicable or next(iter(question.labels)): COMMONEST_SHARE}
         total, others = fsum(stated.values()), len(question.labels) - len(stated)
         if min(stated.values(), default=0) < 0 or total > 1.02 or (not others and total < 0.98):
             raise WorkbenchError(

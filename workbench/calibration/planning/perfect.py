@@ -56,8 +56,9 @@ def _lucky_references(protocol: Protocol, question: Question, items: int) -> Ite
         yield positions % 2 * (len(names) - 1)
     for label in {names.index(it.label) for it in criteria_for(protocol, question) if it.label}:
         others = np.delete(np.arange(len(names)), label)
-        for share in np.linspace(0, 1, 11):
-            yield np.where(positions < round(share * items), label, others[positions % len(others)])
+        # At least one, since a false-positive rate is vacuous if the label is never given.
+        for positives in np.linspace(1, items, 11).round():
+            yield np.where(positions < positives, label, others[positions % len(others)])
 
 
 def _estimate(criterion: Criterion, perfect: Items, design: Design) -> Estimate:

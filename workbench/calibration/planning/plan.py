@@ -11,7 +11,7 @@ import pandas as pd
 
 from workbench.calibration.agreement import agreement_of
 from workbench.calibration.decision import Judgement, confidence_per_look
-from workbench.calibration.planning.assumptions import Assumptions, Piloted
+from workbench.calibration.planning.assumptions import COMMONEST_SHARE, Assumptions, Piloted
 from workbench.calibration.planning.perfect import smallest_passing_size
 from workbench.calibration.planning.result import Option, Plan, Prospect
 from workbench.calibration.planning.simulation import LARGEST_STUDY, PER_CLUSTER, Simulation, holdout
@@ -56,7 +56,7 @@ def plan(
         agreement: The instrument's true agreement with the reference. By default 0.90.
         stability: The true share of its pairs of runs that agree. By default 0.95.
         runs: How often it will be run. By default 3.
-        shares: The labels' shares, by name or in the rubric's order. By default the pilot's, or even.
+        shares: The labels' shares, by name or in the rubric's order. By default the pilot's, or 70% for one.
         likeness: The correlation within a cluster, if the sample is clustered. By default 0.2.
     """
     protocol, rubric = _design(study)
@@ -197,7 +197,7 @@ def _obstacles(simulation: Simulation) -> Iterator[str]:
 def _caveats(protocol: Protocol, assumptions: Assumptions, simulation: Simulation) -> Iterator[str]:
     sample = protocol.sample
     if not assumptions.shares and not assumptions.pilot:
-        yield "The labels are taken to be evenly used. If one dominates, kappa is far harder to show."
+        yield f"With no pilot, one label is taken to be {COMMONEST_SHARE:.0%} of all. Kappa turns on that."
     simulated = {criterion.metric for pool in simulation.pools.values() for criterion in pool.statistics}
     if others := sorted({criterion.metric for criterion in protocol.criteria} - simulated):
         yield f"The chance leaves out {listed(others)}, which cannot be simulated from labels alone."

@@ -5,10 +5,14 @@ from math import sqrt
 
 import numpy as np
 
+from workbench.calibration.alignment import Answers
+from workbench.calibration.decision import about_raters
+from workbench.calibration.metrics import OF_ANSWERS
+from workbench.calibration.scope import scale
 from workbench.records.criterion import Criterion
 from workbench.records.rubric import Question
-from workbench.stats import runs
 from workbench.stats.cohen import cohen_kappa
+from workbench.stats.design import DEFAULT_DESIGN
 from workbench.stats.ratings import Ratings
 from workbench.stats.resampling import Statistic
 from workbench.stats.terms import Codes, Floats, mix
@@ -28,34 +32,24 @@ class Items:
 
     def statistic(self, criterion: Criterion) -> Statistic | None:
         """None for a metric that labels alone do not decide."""
-        names = list(self.question.labels)
-        label = names.index(criterion.label) if criterion.label else 0
-        match criterion.metric:
-            case "rater_kappa" if self.ratings.shape[1] == 2:
-                return cohen_kappa(*self.ratings.T, labels=len(names))
-            case "rater_kappa":
-                return self._raters().fleiss_kappa()
-            case "rater_agreement":
-                return self._raters().percent_agreement()
-            case "rater_alpha":
-                return self._raters().krippendorff_alpha()
-            case "agreement":
-                return runs.agreement(self.reference, self.answers)
-            case "kappa":
-                return runs.kappa(self.reference, self.answers, labels=len(names))
-            case "recall" | "precision" | "false_positive_rate":
-                found: Statistic = getattr(runs, criterion.metric)(self.reference, self.answers, label=label)
-                return found
-            case "stability":
-                return runs.stability(self.answers)
-            case "identical_runs":
-                return runs.identical_runs(self.answers)
-        return None
+        if about_raters(criterion):
+            return self._among_raters(criterion)
+        if criterion.metric not in OF_ANSWERS or criterion.metric == "position_consistency":
+            return None
+        labelled = np.ones(len(self.reference), bool)
+        answers = Answers(self.question, labelled, self.reference, self.answers[..., None], DEFAULT_DESIGN)
+        return OF_ANSWERS[criterion.metric](answers, criterion)
 
-    def _raters(self) -> Ratings:
-        names, level = self.question.labels, self.question.level
-        values = [float(name) for name in names] if level in ("interval", "ratio") else None
-        return Ratings.from_table(self.ratings, labels=len(names), level=level, values=values)
+    def _among_raters(self, criterion: Criterion) -> Statistic:
+        question, labels = self.question, len(self.question.labels)
+        if criterion.metric == "rater_kappa" and self.ratings.shape[1] == 2:
+            return cohen_kappa(self.ratings[:, 0], self.ratings[:, 1], labels=labels)
+        ratings = Ratings.from_table(
+            self.ratings, labels=labels, level=question.level, values=scale(question)
+        )
+        if criterion.metric == "rater_agreement":
+            return ratings.percent_agreement()
+        return ratings.fleiss_kappa() if criterion.metric == "rater_kappa" else ratings.krippendorff_alpha()
 
 
 @dataclass(frozen=True)

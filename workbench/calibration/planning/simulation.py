@@ -30,7 +30,7 @@ PER_CLUSTER = 2
 LARGEST_STUDY = 10_000
 
 _STUDIES = (200, 4000)
-_ITEMS_SIMULATED = 1_000_000
+_ITEMS_SIMULATED = 3_000_000
 _BORDERLINE_STUDIES = 6
 """On each side of the border."""
 
@@ -111,21 +111,21 @@ class Pool:
 
     def __init__(self, question: Question, model: Model, criteria: tuple[Criterion, ...], seed: int) -> None:
         self.model = model
-        self.items, self._kinds = model.population(question, np.random.default_rng(seed))
+        self.items, self.kinds = model.population(question, np.random.default_rng(seed))
         self.statistics = {it: found for it in criteria if (found := self.items.statistic(it))}
 
     def true_value(self, criterion: Criterion) -> float:
-        return float(self.statistics[criterion].values_in(np.bincount(self._kinds)[None, :])[0])
+        return float(self.statistics[criterion].values_in(np.bincount(self.kinds)[None, :])[0])
 
     def disputed(self) -> float:
         """The share of items on which the raters are not unanimous."""
-        return float(np.mean(np.ptp(self.items.ratings, axis=1)[self._kinds] > 0))
+        return float(np.mean(np.ptp(self.items.ratings, axis=1)[self.kinds] > 0))
 
     def passes(self, places: Floats, design: Design) -> dict[Criterion, NDArray[np.bool_]]:
         """For each criterion, whether it passes in each study."""
-        samples = self._kinds[(places * len(self._kinds)).astype(int)]
+        samples = self.kinds[(places * len(self.kinds)).astype(int)]
         counts = self._counts(samples, np.ones(len(self.items.reference)))
-        passed = {}
+        question, passed = self.items.question, {}
         for criterion, statistic in self.statistics.items():
             values = statistic.values_in(counts)
 
@@ -135,7 +135,7 @@ class Pool:
                 return found.estimate(replace(design, seed=study))
 
             passed[criterion] = _passing(criterion, values, estimate)
-            if criterion.metric == "kappa" and self.items.question.not_applicable:
+            if criterion.metric == "kappa" and question.not_applicable and len(question.labels) > 2:
                 passed[criterion] &= self._where_applicable(statistic, samples) >= LEAST_APPLICABLE_KAPPA
         return passed
 
