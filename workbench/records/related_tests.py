@@ -8,6 +8,7 @@ from workbench.records.paths import path_kind
 
 MOST_FOR_A_FILE = 3
 
+_MAY_BE_TEST = re.compile(r"[Tt]est|[Ss]pec|e2e|IT\.|\.cy\.")
 _TEST_AFFIX = re.compile(r"^(?:tests?[_-]|Test(?=[A-Z]))|(?:[_-](?:tests?|spec|unittest)|Tests?|Spec|IT)$")
 # These files take their meaning from their folder.
 _NAMELESS = {"index", "init", "main", "mod", "lib", "test", "tests", "spec", ""}
@@ -28,8 +29,15 @@ class TestsByName:
     def __init__(self, paths: Iterable[str]) -> None:
         self._tests: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
         for path in paths:
-            if path_kind(path) == "test":
-                self._tests[_subject(path)].add(path)
+            self.add(path)
+
+    def add(self, path: str) -> None:
+        # Most of a large tree fails the first test, which costs far less than the second.
+        if _MAY_BE_TEST.search(path) and path_kind(path) == "test":
+            self._tests[_subject(path)].add(path)
+
+    def discard(self, path: str) -> None:
+        self._tests[_subject(path)].discard(path)
 
     def related_to(self, changed: Iterable[str]) -> tuple[str, ...]:
         related = set()

@@ -2,16 +2,17 @@
 
 import codecs
 import re
-from typing import Any
+from typing import Literal
 
 from workbench.records.change import ChangedFile
 from workbench.records.errors import WorkbenchError
 
-_GIT_FILE = re.compile(r"^(?=diff --git )", re.MULTILINE)
-_PLAIN_FILE = re.compile(r"^(?=--- .*\n\+\+\+ .*\n@@ )", re.MULTILINE)
+_PLAIN_FILE = re.compile(r"\n(?=--- .*\n\+\+\+ .*\n@@ )")
 _HEADER = re.compile(r"^(---|\+\+\+|rename from|rename to|copy to) ([^\t\r\n]+)", re.MULTILINE)
 
-_STATUSES = {
+Status = Literal["added", "modified", "removed", "renamed"]
+
+_STATUSES: dict[str, Status] = {
     "added": "added",
     "copied": "added",
     "removed": "removed",
@@ -22,7 +23,10 @@ _STATUSES = {
 
 def split_diff(diff: str) -> tuple[ChangedFile, ...]:
     """The files of a diff from git or from `diff -u`. Hunks are kept as they are, even when cut short."""
-    sections = (_GIT_FILE if "\ndiff --git " in f"\n{diff}" else _PLAIN_FILE).split(diff)[1:]
+    text = "\n" + diff.removesuffix("\n")
+    sections = [f"diff --git {rest}" for rest in text.split("\ndiff --git ")[1:]] or _PLAIN_FILE.split(text)[
+        1:
+    ]
     if diff.strip() and not sections:
         raise WorkbenchError(f"{diff[:40]!r} is not a unified diff. Give the output of `git diff`.")
     return tuple(_file(section) for section in sections)
@@ -36,14 +40,14 @@ def hunks(patch: str | None) -> str | None:
     return patch or None
 
 
-def file_status(word: str | None) -> Any:
+def file_status(word: str | None) -> Status:
     """Our word for what GitHub, `gh` or AIDev says happened to a file."""
     return _STATUSES.get((word or "").lower(), "modified")
 
 
 def _file(section: str) -> ChangedFile:
     header = section.partition("\n@@ ")[0]
-    names = {key: _unquoted(name) for key, name in _HEADER.findall(header)}
+    names = {key: unquoted(name) for key, name in _HEADER.findall(header)}
     old, new = names.get("---", "/dev/null"), names.get("+++", "/dev/null")
     path = names.get("rename to") or names.get("copy to")
     if path is None and names:
@@ -51,7 +55,7 @@ def _file(section: str) -> ChangedFile:
     if path is None:
         # Only the first line names a binary or empty file. It does so twice, so the second half is the name.
         twice = header.partition("\n")[0].removeprefix("diff --git ").rstrip("\r")
-        path = _unquoted(twice[len(twice) // 2 + 1 :]).removeprefix("b/")
+        path = unquoted(twice[len(twice) // 2 + 1 :]).removeprefix("b/")
     if "rename from" in names:
         status = "renamed"
     elif "\nnew file" in header or "copy to" in names or names.get("---") == "/dev/null":
@@ -62,14 +66,14 @@ def _file(section: str) -> ChangedFile:
         status = "modified"
     return ChangedFile(
         path=path,
-        patch=hunks(section.removesuffix("\n")),
+        patch=hunks(section),
         status=file_status(status),
         previous_path=names.get("rename from"),
         binary="\nBinary files " in header or "\nGIT binary patch" in header,
     )
 
 
-def _unquoted(name: str) -> str:
+def unquoted(name: str) -> str:
     """Git writes an unusual path as a C string of UTF-8 bytes."""
     if not (name.startswith('"') and name.endswith('"')):
         return name

@@ -11,17 +11,26 @@ from workbench.records.errors import WorkbenchError
 from workbench.records.item import Audience
 from workbench.records.pull_request import Entry, Fact, Part, PullRequest
 from workbench.sources.facts import hidden_facts
+from workbench.sources.github_shape import parse_github
 from workbench.sources.own_shape import parse_pull_request, pull_request_json
 from workbench.sources.shape import Shape
+from workbench.sources.swe_bench import parse_swe_bench
+
+_GITHUB_KEYS = {"html_url", "url", "createdAt", "headRefName"}
 
 
 def parse_entry(data: object) -> Entry:
-    """Read a pull request, a pair or a general entry, whichever the object's keys say it is."""
-    keys = data.keys() if isinstance(data, dict) else set()
+    """Read an object in whichever shape its keys say that it has."""
+    fields = data if isinstance(data, dict) else {}
+    keys = fields.keys()
     if "parts" in keys:
         return _general(_General.of(data))
     if {"a", "b"} <= keys or ("task" in keys and "number" not in keys):
         return _pair(_Pair.of(data))
+    if "instance_id" in keys and "title" not in keys:
+        return parse_swe_bench(data)
+    if keys & _GITHUB_KEYS and not isinstance(fields.get("repository"), str):
+        return Entry.of(parse_github(data))
     pull_request = parse_pull_request(data)
     if not pull_request.facts.repository:
         raise WorkbenchError("repository: this is empty. Write it as owner/repo.")

@@ -16,6 +16,8 @@ _PERSON = re.compile(
     r"|maintainer|contributor|developer|submitter|owner|person|handle"
     r"|(merged|closed|created|opened|approved|reviewed|requested|authored)_by)s?(_(id|name|\d+))?$"
 )
+_CATEGORY = re.compile(r"(agent|family|kind|model|repository|split|type)$", re.IGNORECASE)
+_ITEM = re.compile(r"[\w./-]+#\w+")
 _TOKEN = re.compile(r"[\w.\[\]-]+")
 _ADDRESS = re.compile(r"\S@[\w-]+\.[A-Za-z]|(?<!\w)@\w|://|\n")
 
@@ -26,7 +28,10 @@ def hidden_facts(columns: Mapping[str, Any], people: Iterable[str | None] = ()) 
     return {
         name: value
         for name, value in columns.items()
-        if name.strip() not in ("", "item") and _is_plain(value, known) and not _names_people(name, value)
+        if name.strip() not in ("", "item")
+        and _is_plain(value)
+        and not _names_people(name, value)
+        and not _holds_login(name, value, known)
     }
 
 
@@ -58,9 +63,14 @@ def _person_words(name: str) -> str:
     return found[0] if found else ""
 
 
-def _is_plain(value: object, people: set[str]) -> bool:
+def _is_plain(value: object) -> bool:
     if not isinstance(value, str):
         return isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
-    if len(value) > MAX_FACT_CHARACTERS or _ADDRESS.search(value):
+    return len(value) <= MAX_FACT_CHARACTERS and not _ADDRESS.search(value)
+
+
+def _holds_login(name: str, value: object, people: set[str]) -> bool:
+    """As a branch's name often does. A category may share a login's name and mean no person."""
+    if not isinstance(value, str) or _CATEGORY.search(name) or _ITEM.fullmatch(value):
         return False
-    return people.isdisjoint([value.casefold(), *_TOKEN.findall(value.casefold())])
+    return not people.isdisjoint([value.casefold(), *_TOKEN.findall(value.casefold())])

@@ -44,7 +44,7 @@ def _from_lines(file: TextIO, path: Path) -> Iterator[tuple[str, Any] | Problem]
         if line := line.strip().removeprefix("\ufeff"):
             where = f"{path}, line {number}"
             try:
-                yield where, _storable(json.loads(line), line)
+                yield where, storable(json.loads(line), line)
             except (ValueError, RecursionError) as error:
                 yield Problem(where, f"not valid JSON ({_reason(error)}). Write one whole object a line.")
 
@@ -55,7 +55,7 @@ def _from_whole(file: TextIO, path: Path) -> Iterator[tuple[str, Any]]:
     while start := _NEXT_VALUE.search(text, position):
         try:
             value, position = decoder.raw_decode(text, start.start())
-            value = _storable(value, text[start.start() : position])
+            value = storable(value, text[start.start() : position])
         except (ValueError, RecursionError) as error:
             line = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
             raise WorkbenchError(f"{path}{line}: not valid JSON ({_reason(error)}).") from None
@@ -76,7 +76,7 @@ def _within_limit(text: str, path: Path) -> str:
     return text
 
 
-def _storable(value: Any, text: str) -> Any:
+def storable(value: Any, text: str) -> Any:
     """Text that was cut inside an emoji holds half a surrogate pair, which UTF-8 cannot store."""
     if not _SURROGATE.search(text):
         return value

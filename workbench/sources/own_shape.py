@@ -21,7 +21,8 @@ _NO_AGENT = ("", "human", "none")
 
 def parse_pull_request(data: object) -> PullRequest:
     shape = _PullRequest.of(data)
-    files = tuple(file.record() for file in shape.files) or split_diff(shape.diff)
+    # `gh` lists files without their patches, so a whole diff says more.
+    files = split_diff(shape.diff) or tuple(file.record() for file in shape.files)
     change = Change(
         title=shape.title,
         body=shape.body,
@@ -56,6 +57,12 @@ def pull_request_json(pull_request: PullRequest) -> dict[str, Any]:
     )
 
 
+def repository_name(text: str) -> str:
+    if len(text) > 300 or not (found := _REPOSITORY.fullmatch(text.strip())):
+        raise ValueError(f'"{text[:80]}" is not a repository. Write it as owner/repo.')
+    return found[1]
+
+
 def _login(person: Any) -> Any:
     return person.get("login") or person.get("name") or "" if isinstance(person, dict) else person
 
@@ -66,7 +73,7 @@ _Login = Annotated[str, BeforeValidator(_login)]
 class _File(Shape):
     path: str = Field(min_length=1, validation_alias=AliasChoices("path", "filename"))
     patch: str | None = Field(default=None, validation_alias=AliasChoices("patch", "diff"))
-    status: str | None = None
+    status: str | None = Field(default=None, validation_alias=AliasChoices("status", "changeType"))
     previous_path: str | None = Field(
         default=None, validation_alias=AliasChoices("previous_path", "previous_filename")
     )
@@ -113,11 +120,7 @@ class _PullRequest(Shape):
     @field_validator("repository")
     @classmethod
     def _owner_and_name(cls, text: str) -> str:
-        if not text:
-            return text
-        if len(text) > 300 or not (found := _REPOSITORY.fullmatch(text.strip())):
-            raise ValueError(f'"{text[:80]}" is not a repository. Write it as owner/repo.')
-        return found[1]
+        return text and repository_name(text)
 
     @field_validator("number", mode="before")
     @classmethod

@@ -1,22 +1,95 @@
-"""Which kind of source a name means."""
+"""Which kind of source a name means. Each reader is imported on use, since most need a slow library."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.records.errors import WorkbenchError
+from workbench.sources.addresses import parse_address
 from workbench.sources.options import Problem, SourceOptions
 
 if TYPE_CHECKING:
     from workbench.records.pull_request import Entry
 
+_JSON = (".json", ".jsonl", ".ndjson")
+_OPENS_AS_JSON = re.compile(rb'[\xef\xbb\xbf\xff\xfe\s]*(\[\s*)?\{\s*"')
+_FILE_NAME = re.compile(r"\.(jsonl?|ndjson|csv|tsv|txt|xlsx|parquet)$|^\.{1,2}/", re.IGNORECASE)
+
 
 def read_source(source: str, options: SourceOptions | None = None) -> Iterator[Entry | Problem]:
     """Stream a source's entries, with a `Problem` for each that is bad. An unusable source raises."""
-    from workbench.sources.json_files import read_json
+    options = options or SourceOptions()
+    found = without_diff = 0
+    for each in _within_dates(_read(source, options), options):
+        found += 1
+        if not isinstance(each, Problem):
+            changes = [pull_request.change for pull_request in each.pull_requests]
+            without_diff += any(not any(file.patch for file in change.files) for change in changes)
+        yield each
+    if not found:
+        raise WorkbenchError(f"{source}: it holds no pull requests{' within those dates' * options.dated}.")
+    if without_diff:
+        options.notify(f"{source}: {without_diff:,} of {found:,} came with no diff, so raters will see none.")
 
-    if not Path(source).is_file():
-        raise WorkbenchError(f"{source}: no such file.")
-    yield from read_json(Path(source))
+
+def _read(source: str, options: SourceOptions) -> Iterator[Entry | Problem]:
+    path = Path(source).expanduser()
+    if source and path.is_dir():
+        return _read_folder(path, options)
+    if path.is_file():
+        return _read_file(path, options)
+    address = None if _FILE_NAME.search(source) else parse_address(source)
+    if address is None:
+        raise WorkbenchError(
+            f"{source}: there is no such file or folder, and it is not a pull request's URL or owner/repo#12."
+        )
+    if address.number is None and not options.dated:
+        raise WorkbenchError(
+            f"{source}: there is no such folder. For a repository on GitHub, give --since or --until."
+        )
+    from workbench.sources.github.reader import read_address
+
+    return read_address(address, options)
+
+
+def _read_folder(folder: Path, options: SourceOptions) -> Iterator[Entry | Problem]:
+    from workbench.sources.aidev.layout import main_tables
+    from workbench.sources.git.repository import is_repository
+
+    if tables := main_tables(folder):
+        from workbench.sources.aidev.reader import read_aidev
+
+        return read_aidev(tables, options)
+    if is_repository(folder):
+        from workbench.sources.git.reader import read_git
+
+        return read_git(folder, options)
+    raise WorkbenchError(
+        f"{folder}: this folder is not the top of a git repository, and holds no AIDev table such as "
+        f"pull_request.parquet. To read the files in it, name them: {folder / '*.jsonl'}."
+    )
+
+
+def _read_file(path: Path, options: SourceOptions) -> Iterator[Entry | Problem]:
+    with path.open("rb") as file:
+        head = file.read(4096).replace(b"\0", b"")
+    if path.suffix.lower() in _JSON or _OPENS_AS_JSON.match(head):
+        from workbench.sources.json_files import read_json
+
+        return read_json(path)
+    from workbench.sources.lists import read_list
+
+    return read_list(path, options)
+
+
+def _within_dates(entries: Iterator[Entry | Problem], options: SourceOptions) -> Iterator[Entry | Problem]:
+    for each in entries:
+        if isinstance(each, Problem) or not options.dated:
+            yield each
+        elif not (dates := [one.facts.created_at for one in each.pull_requests if one.facts.created_at]):
+            yield Problem(each.id, "it has no created_at to compare with --since or --until.")
+        elif options.covers(dates[0]):
+            yield each

@@ -1,0 +1,36 @@
+"""The ways in which people name a repository or a pull request on GitHub."""
+
+import re
+from typing import NamedTuple
+
+_NAME = r"(?!\.{1,2}(?![\w.-]))[\w.-]{1,100}"
+_ADDRESS = re.compile(
+    r"(?:(?:https?://)?(?P<host>[\w-]+(?:\.[\w-]+)+(?::\d+)?|(?<=//)[\w-]+(?::\d+)?)/(?:api/v3/)?(?:repos/)??)??"
+    rf"(?P<repository>{_NAME}/{_NAME}?)(?:\.git)?"
+    r"(?:(?: ?#|/pulls?/)(?P<number>\d{1,9})(?:\.diff|\.patch|[/?#]\S*)?|/pulls/?|/)?",
+    re.ASCII | re.IGNORECASE,
+)
+
+
+class Address(NamedTuple):
+    repository: str
+    number: int | None = None
+    """None for the whole repository."""
+    host: str | None = None
+
+    def __str__(self) -> str:
+        return self.repository if self.number is None else f"{self.repository}#{self.number}"
+
+
+def parse_address(text: str) -> Address | None:
+    """Read `owner/repo`, `owner/repo#12`, or the web or API URL of either."""
+    found = _ADDRESS.fullmatch(text.strip()) if len(text) < 1000 else None
+    if found is None:
+        return None
+    host = found["host"] and found["host"].lower().removeprefix("www.")
+    return Address(found["repository"], int(found["number"]) if found["number"] else None, host)
+
+
+def pull_request_address(text: str) -> Address | None:
+    address = parse_address(text)
+    return address if address and address.number is not None else None

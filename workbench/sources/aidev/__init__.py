@@ -1,0 +1,1 @@
+"""Pull requests from the tables of the AIDev data set."""

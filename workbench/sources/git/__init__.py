@@ -1,0 +1,1 @@
+"""Pull requests, and the bugs that they introduced, from a local git repository."""

@@ -1,0 +1,151 @@
+"""A repository's commits, and which of them landed a pull request."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from workbench.records.errors import WorkbenchError
+from workbench.sources.git.repository import Repository
+
+MOST_COMMITS_IN_A_MERGE = 250
+
+_FIELDS = ("%H", "%P", "%an", "%ae", "%cn", "%ce", "%at", "%B")
+_MERGE_MESSAGES = (
+    # GitHub, Bitbucket, Azure DevOps and GitLab
+    r"Merge pull request #(?P<number>\d{1,9}) (?:from [^/\s]+/?(?P<branch>\S*))?[^\n]*(?P<text>.*)",
+    r"Merged in (?P<branch>\S+) \(pull request #(?P<number>\d{1,9})\)(?P<text>.*)",
+    r"Merged PR (?P<number>\d{1,9}): (?P<text>.*)",
+    r"Merge branch '(?P<branch>[^'\n]+)' into [^\n]++(?P<text>.*)\nSee merge request \S*!(?P<number>\d{1,9})",
+)
+_SQUASHED = re.compile(r" \(#(\d{1,9})\)$")
+_PLAIN_MERGE = re.compile(r"Merge (?:remote-tracking )?branch '([^'\n]+)'")
+
+
+class Commit(NamedTuple):
+    hash: str
+    parents: tuple[str, ...]
+    author: str
+    author_email: str
+    committer: str
+    committer_email: str
+    written: datetime
+    message: str
+
+
+@dataclass(frozen=True)
+class Landing:
+    """A commit on the main line, or one elsewhere that merged a pull request."""
+
+    commit: Commit
+    work: tuple[Commit, ...]
+    """The commits that it merged, oldest first, or else itself."""
+    number: int | str
+    """The pull request's, or else the start of the commit's hash."""
+    text: str
+    branch: str
+    on_main_line: bool
+    in_range: bool
+
+    @property
+    def title(self) -> str:
+        return self.text.partition("\n")[0].strip()
+
+    @property
+    def created_at(self) -> datetime:
+        return min(commit.written for commit in self.work)
+
+    @property
+    def with_base(self) -> tuple[str, ...]:
+        return self.commit.hash, *self.commit.parents[:1]
+
+
+def read_history(repository: Repository, revisions: str | None) -> list[Landing]:
+    """Everything up to the end of a range, oldest first, so that an id is the same in any range."""
+    in_range = repository.run(
+        "rev-list", "--topo-order", "--end-of-options", revisions or "HEAD", "--"
+    ).split()
+    if not in_range:
+        raise WorkbenchError(
+            f'{repository.folder}: "{revisions}" holds no commits. Write a range as OLDER..NEWER.'
+        )
+    tip, chosen = in_range[0], set(in_range)
+    commits = {commit.hash: commit for commit in _commits(repository, tip)}
+    main_line = set(_first_parents(commits, tip))
+    landings, numbers = [], set()
+    for commit, work in _with_merged_work(commits, tip):
+        on_main_line = commit.hash in main_line
+        number, text, branch = _announced(commit, work, on_main_line)
+        if on_main_line or number:
+            # A number comes twice when a change is cherry-picked, or when it is an issue's.
+            name = number if number and number not in numbers else commit.hash[:12]
+            numbers.add(number)
+            landings.append(Landing(commit, work, name, text, branch, on_main_line, commit.hash in chosen))
+    return landings
+
+
+def _commits(repository: Repository, tip: str) -> Iterator[Commit]:
+    layout = "".join(f"%x00{field}" for field in _FIELDS) + "%x00"
+    cells = repository.run("rev-list", "--encoding=UTF-8", f"--format={layout}", tip, "--").split("\0")
+    for start in range(1, len(cells), len(_FIELDS) + 1):
+        name, parents, author, email, committer, their_email, seconds, message = cells[
+            start : start + len(_FIELDS)
+        ]
+        written = datetime.fromtimestamp(
+            int(seconds) if seconds.isdecimal() and len(seconds) < 12 else 0, UTC
+        )
+        yield Commit(
+            name, tuple(parents.split()), author, email, committer, their_email, written, message.strip()
+        )
+
+
+def _first_parents(commits: dict[str, Commit], name: str) -> Iterator[str]:
+    yield name
+    while commits[name].parents:
+        name = commits[name].parents[0]
+        yield name
+
+
+def _with_merged_work(commits: dict[str, Commit], tip: str) -> Iterator[tuple[Commit, tuple[Commit, ...]]]:
+    """Walk parents first. A merge brought in what is reached between its first parent and itself."""
+    done: list[Commit] = []
+    seen, brought_from = set(), {}
+    stack = [(tip, "enter")]
+    while stack:
+        name, step = stack.pop()
+        commit = commits[name]
+        if step == "enter" and name not in seen:
+            seen.add(name)
+            others = [(parent, "enter") for parent in commit.parents[1:]]
+            stack += [
+                (name, "leave"),
+                *others,
+                (name, "merge"),
+                *((first, "enter") for first in commit.parents[:1]),
+            ]
+        elif step == "merge":
+            brought_from[name] = len(done)
+        elif step == "leave":
+            start = brought_from.pop(name)
+            merged = tuple(
+                each for each in done[start : start + MOST_COMMITS_IN_A_MERGE] if len(each.parents) < 2
+            )
+            done.append(commit)
+            yield commit, merged or (commit,)
+
+
+def _announced(commit: Commit, work: tuple[Commit, ...], on_main_line: bool) -> tuple[int | None, str, str]:
+    """The number, the text and the branch that a commit's message gives."""
+    if commit.message.startswith("Merge"):
+        for pattern in _MERGE_MESSAGES:
+            if found := re.fullmatch(pattern, commit.message, re.DOTALL):
+                text = found["text"].strip() or work[0].message
+                return int(found["number"]), text, found.groupdict().get("branch") or ""
+        if plain := _PLAIN_MERGE.match(commit.message):
+            return None, work[0].message, plain[1]
+    title, newline, body = commit.message.partition("\n")
+    # On a branch, a number in brackets is more often an issue's, unless GitHub itself made the commit.
+    if (squashed := _SQUASHED.search(title.rstrip())) and (on_main_line or commit.committer == "GitHub"):
+        return int(squashed[1]), title[: squashed.start()] + newline + body, ""
+    return None, commit.message, ""

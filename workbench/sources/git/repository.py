@@ -1,0 +1,130 @@
+"""The `git` program, run so that nothing in a repository becomes an option or a command.
+
+Only plumbing is used, since it reads no settings for pagers, signatures or the look of a diff.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from workbench.records.errors import WorkbenchError
+
+MAX_DIFF_BYTES = 50_000_000
+
+_SETTINGS = (
+    "-c",
+    "core.fsmonitor=false",
+    "-c",
+    "core.quotePath=false",
+    "-c",
+    "diff.suppressBlankEmpty=false",
+)
+_ENVIRONMENT = {
+    # A partial clone would fetch what it lacks, by whatever command its settings name.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "LC_ALL": "C",
+}
+_DIFF_TREE = ("diff-tree", "--stdin", "--always", "--root", "-r", "--no-ext-diff", "--no-textconv")
+_NEXT_COMMIT = re.compile(rb"\n(?=[0-9a-f]{40}(?:[0-9a-f]{24})?\n)")
+_REMOTE = re.compile(r"[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$")
+
+
+def is_repository(folder: Path) -> bool:
+    return (folder / ".git").exists() or ((folder / "HEAD").is_file() and (folder / "objects").is_dir())
+
+
+class Repository:
+    def __init__(self, folder: Path) -> None:
+        if not is_repository(folder):
+            raise WorkbenchError(
+                f"{folder}: this is not the top folder of a git repository. Name a local clone."
+            )
+        if shutil.which("git") is None:
+            raise WorkbenchError("git is not on PATH. Install it to read a repository.")
+        self.folder = folder
+        self._command = ("git", "--no-pager", "-C", str(folder.resolve()), *_SETTINGS)
+        # Inside a hook, GIT_DIR and its like would point git at another repository.
+        own = {name: value for name, value in os.environ.items() if not re.match("GIT_(?!CONFIG_)", name)}
+        self._environment = own | _ENVIRONMENT
+
+    def name(self) -> str:
+        """`owner/repo` from the address of `origin`, or else `local/` and the folder's name."""
+        url = self.run("config", "--default=", "--get", "remote.origin.url").strip()
+        if re.match(r"(?!file:)[\w@.+-]{2,}:", url) and (found := _REMOTE.search(url[-300:])):
+            return found[1]
+        return "local/" + re.sub(r"[^\w.-]+", "-", self.folder.resolve().name.removesuffix(".git"))
+
+    def run(self, *arguments: str) -> str:
+        return b"".join(self._stream(arguments)).decode(errors="replace")
+
+    def diffs(self, pairs: Iterable[Sequence[str]], *options: str) -> Iterator[str | None]:
+        """What differs between each commit and its base, all from one process. None when past the limit."""
+        lines = "".join(" ".join(pair) + "\n" for pair in pairs)
+        pieces: list[bytes] = []
+        size, tail = 0, b""
+        for chunk in self._stream((*_DIFF_TREE, *options), lines):
+            *finished, rest = _NEXT_COMMIT.split(tail + chunk)
+            for piece in finished:
+                yield _diff([*pieces, piece], size + len(piece))
+                pieces, size = [], 0
+            # The line that names the next commit may be split between two chunks.
+            head, tail = rest[:-66], rest[-66:]
+            size += len(head)
+            pieces += [head] if size <= MAX_DIFF_BYTES else []
+        if lines:
+            yield _diff([*pieces, tail], size)
+
+    @contextmanager
+    def files(self) -> Iterator["Files"]:
+        with subprocess.Popen(
+            (*self._command, "cat-file", "--batch"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=self._environment,
+        ) as process:
+            yield Files(process)
+
+    def _stream(self, arguments: Sequence[str], given: str = "") -> Iterator[bytes]:
+        with TemporaryFile() as stdin, TemporaryFile() as stderr:
+            stdin.write(given.encode())
+            stdin.seek(0)
+            command = (*self._command, *arguments)
+            with subprocess.Popen(
+                command, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, env=self._environment
+            ) as git:
+                assert git.stdout
+                yield from iter(partial(git.stdout.read, 2**18), b"")
+            if git.returncode:
+                stderr.seek(0)
+                said = " ".join(stderr.read(600).decode(errors="replace").split()).removeprefix("fatal: ")
+                hint = " This is a partial clone. Clone it again without --filter." * ("promisor" in said)
+                raise WorkbenchError(f"{self.folder}: git says: {said.rstrip('.')}.{hint}")
+
+
+class Files:
+    """Reads any version of any file, through one process."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        assert process.stdin and process.stdout
+        self._ask, self._answer = process.stdin, process.stdout
+
+    def lines(self, commit: str, path: str) -> list[str]:
+        if "\n" in path:
+            return []
+        self._ask.write(f"{commit}:{path}\n".encode())
+        self._ask.flush()
+        size = self._answer.readline().rpartition(b" ")[2].strip()
+        return self._answer.read(int(size) + 1).decode(errors="replace").split("\n") if size.isdigit() else []
+
+
+def _diff(pieces: list[bytes], size: int) -> str | None:
+    return b"".join(pieces).partition(b"\n")[2].decode(errors="replace") if size <= MAX_DIFF_BYTES else None

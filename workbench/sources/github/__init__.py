@@ -1,0 +1,1 @@
+"""Pull requests from GitHub and GitHub Enterprise."""

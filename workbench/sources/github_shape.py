@@ -1,0 +1,138 @@
+"""A pull request as GitHub's REST API or `gh pr view --json` writes it. AIDev's rows follow REST."""
+
+import re
+from typing import Any
+
+from pydantic import AliasChoices, AliasPath, Field, field_validator, model_validator
+
+from workbench.records.errors import WorkbenchError
+from workbench.records.pull_request import PullRequest
+from workbench.sources.addresses import pull_request_address
+from workbench.sources.agents import agent_behind, is_bot
+from workbench.sources.own_shape import parse_pull_request
+from workbench.sources.shape import Shape
+
+# GitHub's bookkeeping, which would make poor strata.
+_BOOKKEEPING = re.compile(
+    r"(node_id|sha|Oid|RefName|_at|At|url|comments|additions|deletions|changed_files|changedFiles)$"
+    r"|^(id|number|locked|active_lock_reason|mergeable.*|mergeStateStatus|rebaseable|maintainer.*|closed)$"
+)
+# These stand for a deleted account and for edits made in the browser.
+_NOBODY = ("ghost", "web-flow", "GitHub", "noreply@github.com")
+
+
+def parse_github(data: object) -> PullRequest:
+    pull = _Pull.of(data)
+    address = pull_request_address(pull.url)
+    if address is None:
+        raise WorkbenchError(f'"{pull.url[:80]}" is not the URL of a pull request.')
+    reviews = [review for review in pull.reviews if review.user.login != pull.user.login]
+    people = [pull.user, *(person for commit in pull.commits for person in commit.people)]
+    own = {
+        "repository": address.repository,
+        "number": address.number,
+        "github_id": pull.github_id if str(pull.github_id).isdecimal() else None,
+        "title": pull.title,
+        "body": pull.body,
+        "issues": [issue for issue in pull.issues if "title" in issue],
+        "checks": [
+            {"name": check.name, "conclusion": check.conclusion.lower() or None} for check in pull.checks
+        ],
+        "author": None if pull.user.login in _NOBODY else pull.user.login.removeprefix("app/"),
+        "merged": _merged(pull),
+        "created_at": pull.created_at,
+        "reviewers": [review.user.login for review in reviews if review.user.login not in _NOBODY],
+        "identities": [name for person in people for name in person.names if name not in _NOBODY],
+        "state": pull.state.lower().replace("merged", "closed") or None,
+        "approved": any(review.state == "APPROVED" for review in reviews)
+        if "reviews" in pull.model_fields_set
+        else None,
+    }
+    others = {key: value for key, value in pull.others.items() if not _BOOKKEEPING.search(key)}
+    return parse_pull_request(others | own | _authorship(pull))
+
+
+class _Person(Shape):
+    login: str = ""
+    name: str = ""
+    email: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_login(cls, data: Any) -> Any:
+        return {"login": data} if isinstance(data, str) else data
+
+    @property
+    def names(self) -> tuple[str, str, str]:
+        return self.login.removeprefix("app/"), self.name, self.email
+
+
+class _Commit(Shape):
+    message: str = Field(
+        "", validation_alias=AliasChoices(AliasPath("commit", "message"), "messageBody", "message")
+    )
+    author: _Person = _Person()
+    committer: _Person = _Person()
+    signature: _Person | None = Field(None, validation_alias=AliasPath("commit", "author"))
+    authors: tuple[_Person, ...] = ()
+
+    @property
+    def people(self) -> list[_Person]:
+        return [self.author, self.committer, self.signature or self.author, *self.authors]
+
+
+class _Review(Shape):
+    user: _Person = Field(_Person(), validation_alias=AliasChoices("user", "author"))
+    state: str = ""
+
+
+class _Check(Shape):
+    """A check run, or a commit status."""
+
+    name: str = Field(validation_alias=AliasChoices("name", "context"))
+    conclusion: str = Field("", validation_alias=AliasChoices("conclusion", "state"))
+
+
+class _Pull(Shape):
+    url: str = Field(validation_alias=AliasChoices("html_url", "url"))
+    github_id: str = Field("", validation_alias=AliasChoices("fullDatabaseId", "id"))
+    title: str
+    body: str = ""
+    user: _Person = Field(_Person(), validation_alias=AliasChoices("user", "author"))
+    agent: str | None = None
+    branch: str = Field("", validation_alias=AliasChoices(AliasPath("head", "ref"), "headRefName"))
+    state: str = ""
+    merged: bool | None = None
+    merged_at: Any = Field(None, validation_alias=AliasChoices("merged_at", "mergedAt"))
+    created_at: Any = Field(None, validation_alias=AliasChoices("created_at", "createdAt"))
+    commits: tuple[_Commit, ...] = ()
+    reviews: tuple[_Review, ...] = Field((), validation_alias=AliasChoices("reviews", "latestReviews"))
+    checks: tuple[_Check, ...] = Field((), validation_alias=AliasChoices("checks", "statusCheckRollup"))
+    issues: tuple[dict[str, Any], ...] = Field(
+        (), validation_alias=AliasChoices("issues", "closingIssuesReferences")
+    )
+
+    @field_validator("commits", mode="before")
+    @classmethod
+    def _a_count_lists_none(cls, commits: Any) -> Any:
+        return commits if isinstance(commits, list) else ()
+
+
+def _merged(pull: _Pull) -> bool | None:
+    if pull.merged is not None:
+        return pull.merged
+    if pull.merged_at or pull.state.lower() == "merged":
+        return True
+    return False if pull.state else None
+
+
+def _authorship(pull: _Pull) -> dict[str, str | None]:
+    first = [
+        name
+        for commit in pull.commits[:1]
+        for person in (commit.author, *commit.authors[:1])
+        for name in (person.login, person.email)
+    ]
+    texts = [pull.body, *(commit.message for commit in pull.commits)]
+    agent = pull.agent or agent_behind([pull.user.login, *first], pull.branch, texts)
+    return {"agent": agent} | ({"author_kind": "bot"} if not agent and is_bot(pull.user.login) else {})
