@@ -37,7 +37,7 @@ def interval_chart(
     colour = alt.Color("colour:N", scale=None)
     layers = (
         base.mark_rule(strokeWidth=2.5).encode(
-            x=alt.X("low:Q", scale=scale, title=drawable(axis), axis=alt.Axis(tickCount=6)),
+            x=alt.X("low:Q", scale=scale, title=drawable(axis), axis=alt.Axis(tickCount=6, labelFlush=False)),
             x2="high:Q",
             color=colour,
         ),
@@ -56,7 +56,12 @@ def _rows(frame: pd.DataFrame) -> pd.DataFrame:
     names = (frame.question.astype(str) + " · " + frame.metric.astype(str)).map(drawable).astype(str)
     # Two criteria on one metric would otherwise be drawn over each other.
     repeat = names.groupby(names).cumcount()
-    values = rows.value.map("{:z.2f}".format).where(rows.value.notna(), "undefined")
+    values = (
+        rows.value.map("{:z.2f}".format)
+        .astype(str)
+        .where(rows.value.notna(), "undefined")
+        .str.replace("-", "−")
+    )
     return rows.assign(
         row=names.where(repeat == 0, names + "(" + (repeat + 1).astype(str) + ")"),
         colour=verdicts.map(_COLOURS).fillna(ACCENT),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import pandas as pd
 from pandas.api.types import infer_dtype
@@ -16,6 +17,16 @@ class Grid:
     rows: Sequence[Sequence[str]]
     numeric: Sequence[bool]
     """Whether each column is aligned on the right."""
+
+    @property
+    def grouped_by(self) -> int | None:
+        """A column whose values come in unbroken runs, so that each can be a heading instead."""
+        for name in ("question", "metric"):
+            if name in self.header:
+                cells = [row[self.header.index(name)] for row in self.rows]
+                if len(list(groupby(cells))) == len(set(cells)) <= len(cells) / 2:
+                    return self.header.index(name)
+        return None
 
 
 def grid(frame: pd.DataFrame) -> Grid:
@@ -51,7 +62,7 @@ def _column(name: str, values: pd.Series) -> tuple[list[str], bool]:
             return "yes" if value else "no"
         if not numeric:
             return one_line(str(value))
-        if name == "p" or name.endswith((" p", "_p")) or name.startswith("p_"):
+        if name in ("p", "adjusted_p"):
             return "< 0.001" if value < 0.001 else f"{value:.3f}"
         places = 0 if kind == "integer" or abs(value) >= 1000 else 1 if "seconds" in name else 3
         return f"{value:z,.{places}f}".replace("-", "−")

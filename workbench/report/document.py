@@ -35,6 +35,8 @@ class Exhibit:
     """Called only by the formats that show pictures."""
     rows: int | None = 60
     """The most that the page shows. The files have them all."""
+    bars: bool = True
+    """Whether the page may draw each interval in its row."""
 
     @cached_property
     def grid(self) -> Grid:

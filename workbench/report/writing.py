@@ -25,7 +25,7 @@ def write_report(
     if suffix not in (".html", ".htm", ".md"):
         raise WorkbenchError(f"{path}: a report is .html or .md. For a PDF, print the HTML from a browser.")
     document = _full(result)
-    files = build_assets(document)
+    files = {} if suffix == ".md" and assets is None else build_assets(document)
     _write(path, to_markdown(document) if suffix == ".md" else to_html(document, files))
     if assets is not None:
         for formats in files.values():

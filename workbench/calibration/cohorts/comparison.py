@@ -110,12 +110,13 @@ class Comparison:
         )
 
     def gap_chart(self, gaps: pd.DataFrame) -> "LayerChart":
-        """Some of the rows of `gaps`."""
+        """Some of the rows of `gaps`, on an axis that fits them all."""
         cohorts = self.gaps.cohort.unique()
         metric = gaps.method if len(cohorts) == 1 else gaps.cohort + " · " + gaps.method
         axis = f"Rate of {cohorts[0] if len(cohorts) == 1 else 'the cohort'} minus rate of {self.against}"
         rows = gaps.assign(question=gaps.label, metric=metric, threshold=0)
-        return interval_chart(rows, axis=axis, bar="no gap", span=(-0.1, 0.1))
+        span = min(-0.1, self.gaps.low.min()), max(0.1, self.gaps.high.max())
+        return interval_chart(rows, axis=axis, bar="no gap", span=span)
 
     def __repr__(self) -> str:
         return f"{self.headline}\n{self.why}"

@@ -11,12 +11,6 @@ from workbench.calibration.decision import MOST_UNLABELLED
 if TYPE_CHECKING:
     from workbench.calibration.cohorts.comparison import Comparison
 
-_AFTER = {
-    "raw": "As the instrument gives them",
-    "standardised": "Standardised",
-    "corrected": "Corrected by the reference",
-}
-
 
 def subject(comparison: Comparison) -> str:
     if comparison.calibration:
@@ -32,13 +26,15 @@ def why(comparison: Comparison) -> str:
         )
         if comparison.calibration and comparison.calibration.passed:
             sentences.append("Its pass does not cover every question here.")
+    tallies, lacking = [], []
     for method, gaps in comparison.gaps.groupby("method", sort=False):
         if count := gaps.value.count():
-            clear = ((gaps.low > 0) | (gaps.high < 0)).sum()
-            sentences.append(f"{_AFTER[method]}, the interval excludes zero for {clear} of {count} gaps.")
+            tallies.append(f"{((gaps.low > 0) | (gaps.high < 0)).sum()} of {count} {method}")
         else:
-            sentences.append(f"No {method} gap can be estimated: {gaps.reason.iloc[0]}.")
-    return " ".join(sentences)
+            lacking.append(f"No {method} gap can be estimated: {gaps.reason.iloc[0]}.")
+    if tallies:
+        sentences.append(f"Gaps whose interval excludes zero: {', '.join(tallies)}.")
+    return " ".join(sentences + lacking)
 
 
 def warnings(comparison: Comparison) -> Iterator[str]:
@@ -76,6 +72,7 @@ def caveats(comparison: Comparison) -> Iterator[str]:
         yield f"The 95% intervals allow for clustering by {comparison.cluster}."
     else:
         yield "The 95% intervals take PRs as independent, so they do not extend to other repositories."
+    yield "Only the p-values are adjusted for the number of comparisons."
     yield f"Cells with under {FEWEST} PRs are counted but not interpreted."
     if comparison.calibration:
         yield comparison.calibration.caveats[0]

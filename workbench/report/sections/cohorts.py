@@ -58,12 +58,14 @@ def _gaps(comparison: Comparison) -> Iterator[Block]:
     if comparison.calibration:
         sentences.append(
             "A corrected gap takes out the errors that the instrument made on each cohort's reference PRs, by "
-            "prediction-powered inference. Its n counts those PRs."
+            "prediction-powered inference. It is not standardised, and its n counts those PRs."
         )
     yield Paragraph(" ".join(sentences))
     for question, gaps in comparison.gaps.groupby("question", sort=False):
         if gaps.value.count():
-            yield Exhibit(f"gaps-{question}", question, gaps, chart=partial(comparison.gap_chart, gaps))
+            yield Exhibit(
+                f"gaps-{question}", f"Gaps on {question}", gaps, chart=partial(comparison.gap_chart, gaps)
+            )
     yield Exhibit("gaps", "Every gap", comparison.gaps)
 
 
@@ -78,7 +80,11 @@ def _odds_ratios(comparison: Comparison) -> Iterator[Block]:
         "Benjamini and Hochberg's method across the whole table."
     )
     yield Exhibit(
-        "odds-ratios", f"Odds of each label, over those of {comparison.against}", comparison.odds_ratios, note
+        "odds-ratios",
+        f"Odds of each label, over those of {comparison.against}",
+        comparison.odds_ratios,
+        note,
+        bars=False,
     )
 
 

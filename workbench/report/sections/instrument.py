@@ -36,6 +36,7 @@ def answers(result: GateResult) -> Iterator[Block]:
             "An answer that is not valid counts against the instrument. Unlabelled PRs were sampled but have no "
             "reference label.",
         )
+    yield from (Paragraph(note) for echo in result.read for note in echo.notes)
     if result.instrument.outside:
         yield Paragraph(f"Results for PRs outside the set were ignored: {result.instrument.outside:,}.")
     yield from evidence(result.tables, "instrument")

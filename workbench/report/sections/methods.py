@@ -10,6 +10,7 @@ from workbench.reference.reference_set import ReferenceSet
 from workbench.report.document import Block, Exhibit, Paragraph
 from workbench.report.sections.record import moment, what_raters_saw
 from workbench.report.sections.verdict import level
+from workbench.tables.echo import counted
 
 AUTHOR = "For the author"
 
@@ -78,7 +79,7 @@ def _registration(reference: ReferenceSet) -> str:
     manifest = reference.manifest
     if manifest.preregistration is None:
         return "The labels were made without a preregistered protocol."
-    amended = f", and amended {_count(len(manifest.amendments), 'time')}" if manifest.amendments else ""
+    amended = f", with {counted(len(manifest.amendments), 'later amendment')}" if manifest.amendments else ""
     grown = " The sample grew to a size that it did not declare." if manifest.exploratory else ""
     return (
         f"The protocol and its criteria were frozen on {moment(manifest.preregistration.at)}{amended}.{grown}"
@@ -102,7 +103,7 @@ def _sampling(reference: ReferenceSet) -> str:
         f"at least {sample.floor} a stratum, with sampling weights" if sample.floor else "",
         f"clustered by {sample.cluster}" if sample.cluster else "",
     )
-    text = f"We drew {_count(len(facts), 'PR')} at random ({'; '.join(filter(None, details))})."
+    text = f"We drew {counted(len(facts), 'PR')} at random ({'; '.join(filter(None, details))})."
     if development := (facts.split == "development").sum():
         text += f" Of these, {development:,} were set aside for development, and the rest were the holdout."
     return text
@@ -112,14 +113,14 @@ def _numbers(reference: ReferenceSet) -> str:
     ratings, labels, manifest = reference.ratings, reference.labels, reference.manifest
     if ratings.empty:
         return ""
-    raters = _count(ratings.rater.nunique(), _RATERS[manifest.labelled_by])
+    raters = counted(ratings.rater.nunique(), _RATERS[manifest.labelled_by])
     text = (
-        f"In all, {raters} gave {_count(len(ratings), 'label')} to {_count(ratings['item'].nunique(), 'PR')} "
-        f"on {_count(ratings.question.nunique(), 'question')}."
+        f"In all, {raters} gave {counted(len(ratings), 'label')} to {counted(ratings['item'].nunique(), 'PR')} "
+        f"on {counted(ratings.question.nunique(), 'question')}."
     )
     again = labels[(labels.role == "repeat") & (labels.status == "answered")]
     if repeats := len(again.drop_duplicates(["item", "rater"])):
-        text += f" They also answered {_count(repeats, 'hidden repeat')}."
+        text += f" They also answered {counted(repeats, 'hidden repeat')}."
     return text
 
 
@@ -127,9 +128,9 @@ def _training(reference: ReferenceSet) -> str:
     manifest = reference.manifest
     quality, sentences = manifest.protocol.quality, []
     if pilots := sum(each.purpose == "pilot" for each in manifest.rounds):
-        sentences.append(f"The rubric was tried in {_count(pilots, 'pilot')}.")
+        sentences.append(f"The rubric was tried in {counted(pilots, 'pilot')}.")
     if any(each.purpose == "practice" for each in manifest.rounds):
-        practice = _count(quality.practice, "practice PR")
+        practice = counted(quality.practice, "practice PR")
         sentences.append(f"To qualify, a rater had to score {quality.pass_mark:.0%} on {practice}.")
     return " ".join(sentences)
 
@@ -139,7 +140,7 @@ def _resolution(reference: ReferenceSet) -> str:
     if counts.empty:
         return ""
     ways = [f"{count:,} {_DECIDED.get(way, way)}" for way, count in counts.items()]
-    return f"The reference has {_count(counts.sum(), 'final label')}: {_listed(ways)}."
+    return f"The reference has {counted(counts.sum(), 'final label')}: {_listed(ways)}."
 
 
 def _instrument(result: GateResult) -> str:
@@ -148,7 +149,7 @@ def _instrument(result: GateResult) -> str:
     name = f" {instrument.name}" if instrument.name else ""
     fingerprint = f" (fingerprint {instrument.fingerprint[:12]})" if instrument.fingerprint else ""
     attempt = f", as attempt {result.attempt} of {result.reference.manifest.protocol.attempts}"
-    return f"The instrument{name}{fingerprint} was judged on {_count(instrument.runs, 'run')}{attempt if result.attempt else ''}."
+    return f"The instrument{name}{fingerprint} was judged on {counted(instrument.runs, 'run')}{attempt if result.attempt else ''}."
 
 
 def _analysis(result: GateResult) -> str:
@@ -163,10 +164,6 @@ def _analysis(result: GateResult) -> str:
     exception = f", except that the estimate alone decided {_listed(loose)}" if loose else ""
     rule = f"A criterion was met only if its whole interval met the threshold{exception}."
     return f"{text} The criteria were {_listed(criteria)}. {rule}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _listed(words: Sequence[str]) -> str:

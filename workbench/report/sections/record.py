@@ -82,7 +82,7 @@ def history(result: GateResult) -> Iterator[Block]:
         yield Exhibit("attempts", "Every attempt at the gate", frame, note, rows=None)
     if result.attempt and not result.recorded:
         yield Paragraph(
-            f"These results are not in the log. `workbench gate` logs them as attempt {result.attempt}."
+            f"These results are not in the log. The gate command logs them as attempt {result.attempt}."
         )
     elif not result.attempts:
         yield Paragraph("No attempt at the gate is logged.")

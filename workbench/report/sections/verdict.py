@@ -10,9 +10,24 @@ from workbench.calibration.decision import Verdict
 from workbench.calibration.evidence import Section, Table
 from workbench.calibration.gate_result import GateResult
 from workbench.reference.manifest import Manifest
-from workbench.report.document import Block, Exhibit, Summary
+from workbench.report.document import Block, Exhibit, Paragraph, Summary
 
 _NOT_PEOPLE = {"simulation": "Simulated labels", "models": "Labelled by models"}
+_MEANINGS = {
+    "rater_agreement": "how often two raters gave the same label",
+    "rater_kappa": "the raters' agreement beyond chance, where 0 is chance and 1 is perfect",
+    "rater_alpha": "Krippendorff's measure of the raters' agreement, where 0 is chance and 1 is perfect",
+    "agreement": "how often the instrument gave the reference label",
+    "kappa": "the instrument's agreement with the reference beyond chance",
+    "recall": "the share of PRs with the label that the instrument found",
+    "precision": "how often the instrument was right when it gave the label",
+    "false_positive_rate": "how often it gave the label to a PR that lacks it",
+    "stability": "how often two runs gave the same answer",
+    "identical_runs": "the share of PRs on which all runs agreed",
+    "alt_test": "the share of raters for whom the instrument could stand in",
+    "position_consistency": "how often it chose the same candidate in both orders",
+    "recall_at_k": "the share of known bugs among its first k findings",
+}
 
 
 def summary(result: GateResult) -> Summary:
@@ -22,7 +37,10 @@ def summary(result: GateResult) -> Summary:
         subject=result.subject,
         why=result.why,
         provenance=provenance(result.reference.manifest),
-        flags=tuple(flag.message for flag in result.flags),
+        flags=(
+            *(flag.message for flag in result.flags),
+            *(text for echo in result.read for text in echo.warnings),
+        ),
         next_step=result.next_step,
         caveats=result.caveats,
     )
@@ -55,13 +73,18 @@ def criteria(result: GateResult) -> Iterator[Block]:
             ),
         )
     yield criteria_table(result)
+    metrics = dict.fromkeys(judged.criterion.metric for judged in result.judgements)
+    if meanings := [f"{metric} is {_MEANINGS[metric]}" for metric in metrics if metric in _MEANINGS]:
+        yield Paragraph(f"Here, {'; '.join(meanings)}.")
 
 
 def criteria_table(result: GateResult) -> Exhibit:
     met = sum(judged.verdict is Verdict.PASS for judged in result.judgements)
     tally = "" if result.mode == "monitor" else f"{met} of {len(result.judgements)} are met. "
     note = f"{tally}The intervals are two-sided, at {level(result.confidence)}."
-    return Exhibit("criteria", "The criteria", _criteria(result).drop(columns="threshold"), note, rows=None)
+    return Exhibit(
+        "criteria", "The criteria", _criteria(result).drop(columns="threshold"), note, rows=None, bars=False
+    )
 
 
 def evidence(tables: Iterable[Table], section: Section) -> Iterator[Block]:

@@ -1,0 +1,78 @@
+"""The report in a real browser."""
+
+import subprocess
+from dataclasses import replace
+
+import pytest
+
+import workbench
+from tests.calibration.simulated import simulated_results
+from tests.conftest import program
+from tests.report.studies import full_study
+
+LIVE = '</title></style><script>window.ran = 1</script><img src="http://127.0.0.1:9/a" onerror="window.ran = 1"> ![b](http://127.0.0.1:9/b)'
+
+
+def written(reference, path):
+    workbench.write_report(workbench.gate(reference, simulated_results(reference, accuracy=0.7)), path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def faulty(tmp_path_factory):
+    study = full_study(follows_outcome="r1", adjudicator_copies="r1")
+    return written(study, tmp_path_factory.mktemp("report") / "report.html")
+
+
+@pytest.fixture
+def page(browser):
+    # With the page's own policy switched off, so that the escaping is what gets tested.
+    with browser.new_context(bypass_csp=True, viewport={"width": 1280, "height": 800}) as context:
+        yield context.new_page()
+
+
+def test_no_request_leaves_the_page_and_no_text_runs(page, tmp_path):
+    study = full_study(40, text=LIVE, questions=(LIVE,), labels=("yes", LIVE), shares=None, accuracy=0.7)
+    study = replace(study, labels=study.labels.replace({"rater": {"r2": LIVE}}))
+    address = written(study, tmp_path / "report.html").as_uri()
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(address)
+    page.locator(".view > summary").first.click()
+    assert [url for url in requests if not url.startswith("data:")] == [address]
+    assert page.evaluate("[window.ran, document.scripts.length]") == [None, 0]
+    assert page.locator("h1").inner_text() == page.locator(".pr-title").first.inner_text() == LIVE
+    assert page.evaluate("document.images.length && [...document.images].every(image => image.naturalWidth)")
+
+
+def test_the_verdict_and_its_flags_are_on_the_first_screen(page, faulty):
+    page.goto(faulty.as_uri())
+    box, text = page.locator("#summary").bounding_box(), page.locator("#summary").inner_text().lower()
+    assert box["y"] + box["height"] <= 800
+    assert page.locator(".flags li").count() >= 3
+    assert all(
+        words in text for words in ("fail", "simulated labels", "reference is at fault", "merged", "next:")
+    )
+
+
+def test_a_phone_does_not_scroll_sideways(page, faulty):
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.goto(faulty.as_uri())
+    page.locator(".view > summary").first.click()
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+
+
+def test_a_chart_can_be_saved_from_the_page(page, faulty):
+    page.goto(faulty.as_uri())
+    with page.expect_download() as saving:
+        page.get_by_role("link", name="SVG").first.click()
+    assert saving.value.suggested_filename == "01-criteria-chart.svg"
+    assert "rater_alpha" in saving.value.path().read_text()
+
+
+def test_it_prints_with_its_charts_and_without_its_controls(page, faulty, tmp_path):
+    page.goto(faulty.as_uri())
+    page.pdf(path=tmp_path / "report.pdf", format="A4")
+    text = subprocess.check_output([program("pdftotext"), tmp_path / "report.pdf", "-"], text=True)
+    assert "FAIL" in text.split("\f")[0] and "upright bar" in text and "GRRAS" in text
+    assert "Save as" not in text

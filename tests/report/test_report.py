@@ -1,0 +1,125 @@
+import re
+from base64 import b64decode
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+
+import workbench
+from tests.calibration.simulated import simulated_reference, simulated_results
+from tests.report.studies import full_study
+from workbench.reference.folder import write_reference
+from workbench.report import write_junit, write_markdown
+from workbench.report.markdown import to_markdown
+from workbench.report.sections import calibration_report
+
+
+def said(reference, results=None, **options):
+    return to_markdown(calibration_report(workbench.gate(reference, results, **options))).replace("\\", "")
+
+
+@pytest.fixture(scope="module")
+def study():
+    return full_study(accuracy=0.85)
+
+
+@pytest.fixture
+def sealed(study, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_reference(study, "v1")
+    simulated_results(study).to_csv("results.csv", index=False)
+    return "v1", "results.csv"
+
+
+def test_the_report_keeps_the_studys_whole_record(study, sealed):
+    workbench.gate("v1", simulated_results(study, seed=5, instrument="judge@0"), record=True)
+    text = said(*sealed)
+    assert "| pilot-1 | module_unit |" in text
+    assert "| Retry a failed upload | attempts: 5 → 10 |" in text
+    assert re.search(r"\| 1 \| .* \| judge@0 \|", text) and "logs them as attempt 2" in text
+    assert "edited: 3." in text and "120,000 characters: 7." in text
+    assert "2 simulated raters gave 240 labels to 120 PRs on 1 question" in text
+
+
+def test_consensus_is_named(study):
+    final = study.final.replace({"decided_by": {"adjudicator": "consensus"}})
+    assert "No third person decided" in said(replace(study, final=final))
+    assert "No third person decided" not in said(study)
+
+
+def test_the_disputed_prs_are_those_on_which_raters_differ(study):
+    votes = study.ratings.groupby("item").label.nunique()
+    document = calibration_report(workbench.gate(study))
+    table = next(exhibit for exhibit in document.exhibits() if exhibit.name == "disputes")
+    assert set(table.data["item"]) == set(votes.index[votes > 1])
+    assert "The 10 with the most disputed questions" in to_markdown(document)
+
+
+def test_no_holdout_pr_is_named_in_a_split_set(tmp_path):
+    study = full_study(accuracy=0.8, development=0.3)
+    result = workbench.gate(study, simulated_results(study, accuracy=0.7, flips=0.1))
+    workbench.write_report(result, tmp_path / "report.html", assets=tmp_path)
+    everything = "".join(path.read_text() for path in tmp_path.iterdir())
+    named = set(re.findall(r"example/repo\d+#\d+", everything))
+    assert named and named <= set(study.facts["item"][study.facts.split == "development"])
+
+
+def test_an_adopted_set_claims_nothing_that_it_does_not_know(study):
+    unknown = dict.fromkeys(["sampling", "blinding", "independence", "labelled_by"], "unknown")
+    manifest = study.manifest.but(preregistration=None, amendments=(), rounds=(), **unknown)
+    bare = replace(study, manifest=manifest, labels=study.labels[:0], items={})
+    text = said(bare, simulated_results(study))
+    assert "**Not preregistered.**" in text and "| The sampling method | For the author |" in text
+    assert not re.search("at random|Raters saw|independently|was frozen on", text)
+
+
+def test_the_command_writes_the_same_files_into_the_page_and_the_folder(cli, sealed, tmp_path):
+    ran = cli("report", *sealed, "--out", "out/report.html", "--assets", "figures")
+    assert ran.code == 0 and not (tmp_path / "v1" / "attempts.jsonl").exists()
+    links = re.findall(
+        r'download="(.+?)" href="data:.+?base64,(.+?)"', (tmp_path / "out/report.html").read_text()
+    )
+    files = {path.name: path.read_bytes() for path in (tmp_path / "figures").iterdir()}
+    assert {name: b64decode(data) for name, data in links} == files
+    assert {name.rpartition(".")[2] for name in files} == {"svg", "csv", "md", "tex"}
+
+
+def test_the_command_reports_on_raters_alone(cli, sealed, tmp_path):
+    assert cli("report", "v1", "--out", "report.md").code == 0
+    assert "No instrument was judged" in (tmp_path / "report.md").read_text()
+
+
+def test_the_command_refuses_a_format_that_it_cannot_write(cli, sealed):
+    ran = cli("report", *sealed, "--out", "report.pdf")
+    assert ran.code == 2 and "print the HTML" in ran.err
+
+
+def test_a_job_summary_names_no_pr(study, tmp_path):
+    result = workbench.gate(study, simulated_results(study, accuracy=0.5))
+    write_markdown(result, tmp_path / "summary.md")
+    text = (tmp_path / "summary.md").read_text()
+    assert text.startswith("## ❌ FAIL") and "| module_unit | agreement |" in text and "example/" not in text
+
+
+@pytest.mark.parametrize(
+    ("items", "accuracy", "monitor", "red"),
+    [
+        (300, 0.99, False, False),
+        (300, 0.5, False, True),
+        (10, 1, False, True),
+        (300, 0.99, True, False),
+        (300, 0.5, True, True),
+    ],
+)
+def test_junit_is_red_exactly_when_the_gate_stops_a_build(tmp_path, items, accuracy, monitor, red):
+    reference = simulated_reference(items, accuracy=0.98)
+    options = (
+        {"monitor": True, "baseline": simulated_results(reference, accuracy=0.99, seed=9)} if monitor else {}
+    )
+    write_junit(
+        workbench.gate(reference, simulated_results(reference, accuracy=accuracy), **options),
+        tmp_path / "j.xml",
+    )
+    suite = ElementTree.parse(tmp_path / "j.xml").find("testsuite")
+    assert (suite.get("tests"), int(suite.get("failures"))) == ("5", len(suite.findall("testcase/failure")))
+    assert (suite.get("failures") != "0") == red

@@ -1,0 +1,39 @@
+"""The small picture that a table on the page draws beside each interval."""
+
+from dataclasses import dataclass
+from math import ceil
+from typing import NamedTuple
+
+import pandas as pd
+
+from workbench.report.document import Exhibit
+
+
+class Bar(NamedTuple):
+    """Places along the axis, in percent."""
+
+    low: float
+    value: float
+    high: float
+    zero: float
+
+
+@dataclass(frozen=True)
+class Bars:
+    start: float
+    end: float
+    rows: list[Bar | None]
+
+
+def bars(exhibit: Exhibit) -> Bars | None:
+    """Shares go on an axis from 0 to 1, and differences on one that has zero in the middle."""
+    if not exhibit.bars or "interval" not in exhibit.grid.header:
+        return None
+    estimates = exhibit.data.reindex(columns=["low", "value", "high"]).apply(pd.to_numeric, errors="coerce")
+    if not 0 < (reach := estimates.abs().max(axis=None)) <= 1:
+        return None
+    start, end = (0.0, 1.0) if estimates.low.min() >= 0 else (-ceil(10 * reach) / 10, ceil(10 * reach) / 10)
+    places = (100 * (estimates.assign(zero=0) - start) / (end - start)).round(1)
+    return Bars(
+        start, end, [None if pd.isna(row.low) else Bar(*row) for row in places.itertuples(index=False)]
+    )
