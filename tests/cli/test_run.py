@@ -79,7 +79,7 @@ def test_a_panels_output_names_the_judge_that_missed_the_format(cli, tmp_path):
     assert f"Next: workbench gate {reference.folder}" in said
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
 def test_a_killed_run_resumes_with_nothing_lost_or_doubled(cli, reference, tmp_path, how):
     out, stuck = tmp_path / "r.csv", threading.Event()
 
@@ -92,11 +92,7 @@ def test_a_killed_run_resumes_with_nothing_lost_or_doubled(cli, reference, tmp_p
     with serving(answer_ten) as server:
         judge = describe(tmp_path, model="small", base_url=server.url)
         line = ["run", judge, reference.folder, "--out", out, "--concurrency", "1"]
-        # A test run in the background inherits an ignored SIGINT.
-        start = (
-            "import signal as s; s.signal(2, s.default_int_handler); from workbench.cli import main; main()"
-        )
-        with subprocess.Popen([sys.executable, "-c", start, *line], stderr=subprocess.PIPE) as process:
+        with subprocess.Popen([sys.executable, "-m", "workbench", *line], stderr=subprocess.PIPE) as process:
             stuck.wait(120)
             process.send_signal(how)
             assert process.communicate(timeout=60)[1] == b""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import signal
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,6 +44,8 @@ def run(
     from workbench.study import targets
 
     output = Output(as_json)
+    # A cancelled CI job should end the instrument's processes too, as Ctrl-C does.
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with progress("Running") as show:
             summary = targets.run(
@@ -51,6 +54,8 @@ def run(
     except KeyboardInterrupt:
         output.say("Interrupted. The answers so far are saved, and the same command resumes from them.")
         raise
+    finally:
+        signal.signal(signal.SIGTERM, usual)
     _headline(summary, output)
     _answers(summary, output)
     _failures(summary, output)

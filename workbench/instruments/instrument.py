@@ -25,7 +25,7 @@ Ask = Callable[[Shown], Awaitable[Reply]]
 
 
 class Instrument(Record):
-    name: str = Field(pattern=r"^[^@]+$")
+    name: str = Field(min_length=1)
     version: str = Field(min_length=1)
     family: str | None = None
     """The family of the model behind it, so that a preference for its own family's work can be seen."""
