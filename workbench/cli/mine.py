@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from workbench.cli.options import HERE, AsJson, StudyFolder
-from workbench.cli.output import Output, progress
+from workbench.cli.output import Output, progress, step
 from workbench.records.errors import WorkbenchError
 
 
@@ -93,6 +93,6 @@ def mine(
     if not mined.candidates:
         output.next_step("widen the range, or say how fixes are titled here with --fixes REGEX")
     elif pool:
-        output.next_step("workbench preview")
+        output.next_step(step("preview", study))
     else:
-        output.next_step(f"workbench init bugs --rubric bug-validity && workbench add {out} --study bugs")
+        output.next_step(f"workbench init bugs --rubric bug-validity && {step('add', Path('bugs'), out)}")

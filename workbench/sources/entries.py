@@ -8,6 +8,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from workbench.records.errors import WorkbenchError
+from workbench.records.files import whole_file
 from workbench.records.item import Audience
 from workbench.records.pull_request import Entry, Fact, Part, PullRequest
 from workbench.sources.facts import hidden_facts
@@ -39,13 +40,10 @@ def parse_entry(data: object) -> Entry:
 
 def write_entries(entries: Iterable[Entry], path: Path) -> None:
     """Write JSON Lines that `add` reads back as the same entries. The file appears whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    with partial.open("w", encoding="utf-8") as file:
+    with whole_file(path) as draft, draft.open("w", encoding="utf-8") as file:
         for entry in entries:
             line = entry.facts | {"id": entry.id, "parts": [_part_json(part) for part in entry.parts]}
             file.write(json.dumps(line, ensure_ascii=False) + "\n")
-    partial.replace(path)
 
 
 class _Task(Shape):

@@ -43,7 +43,7 @@ def people_in(columns: Mapping[str, Any]) -> list[str]:
             for person in value if isinstance(value, list) else [value]:
                 is_object = isinstance(person, dict)
                 names = [person.get(key) for key in ("login", "name", "email")] if is_object else [person]
-                people += [name for name in names if isinstance(name, str)]
+                people += [name for name in names if isinstance(name, str) and not name.isdecimal()]
     return people
 
 

@@ -1,5 +1,6 @@
 """The base of the objects that sources read, which other programs wrote."""
 
+from functools import lru_cache
 from typing import Any, Self
 
 from pydantic import ConfigDict, model_validator
@@ -8,7 +9,7 @@ from workbench.records.base import Record
 
 
 class Shape(Record):
-    """Null means absent, and keys that are not fields are kept in `others`."""
+    """Null means absent, `Created at` means `created_at`, and other keys are kept in `others`."""
 
     model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
 
@@ -18,7 +19,9 @@ class Shape(Record):
         if not isinstance(data, dict):
             raise ValueError(f"expected an object, and found {repr(data)[:40]}.")
         # pandas writes a missing value as NaN, the one value that differs from itself.
-        return {key: value for key, value in data.items() if value is not None and value == value}
+        given = {key: value for key, value in data.items() if value is not None and value == value}
+        fields = cls.__pydantic_fields__
+        return {_plain(key) if _plain(key) in fields else key: value for key, value in given.items()}
 
     @classmethod
     def of(cls, data: object) -> Self:
@@ -27,3 +30,8 @@ class Shape(Record):
     @property
     def others(self) -> dict[str, Any]:
         return self.model_extra or {}
+
+
+@lru_cache(maxsize=1024)
+def _plain(key: str) -> str:
+    return "_".join(key.lower().split())

@@ -3,12 +3,13 @@
 import gzip
 import hashlib
 import json
-import os
 import time
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from workbench.records.files import write_whole
 
 
 class Reply(NamedTuple):
@@ -37,9 +38,7 @@ class Cache:
     def put(self, key: str, reply: Reply) -> None:
         # The replies may hold private code.
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        partial = self._path(key).with_suffix(f".{os.getpid()}")
-        partial.write_bytes(gzip.compress(json.dumps(reply).encode(), compresslevel=1))
-        partial.replace(self._path(key))
+        write_whole(self._path(key), gzip.compress(json.dumps(reply).encode(), compresslevel=1))
 
     def _path(self, key: str) -> Path:
         return self.folder / f"{hashlib.sha256(key.encode()).hexdigest()}.gz"
