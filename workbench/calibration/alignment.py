@@ -1,7 +1,8 @@
 """An instrument's results, set beside the reference. No answer is dropped: the lack of one gets a code."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -47,6 +48,17 @@ class Answers:
         joined = self.given @ len(self.question.labels) ** np.arange(self.given.shape[2])
         return np.where((self.given >= 0).all(axis=2), joined, MISSING)
 
+    def of(self, items: NDArray[np.bool_]) -> Self:
+        """On only some of the scope's items."""
+        kept = items[self.labelled]
+        return replace(
+            self,
+            labelled=self.labelled & items,
+            reference=self.reference[kept],
+            given=self.given[kept],
+            design=self.design.of(kept),
+        )
+
     def code(self, label: str | None) -> int:
         return list(self.question.labels).index(label or "")
 
@@ -85,6 +97,11 @@ class Trial:
         asked = set(self.rows.question.unique())
         return [answers for question, answers in self.answers.items() if question in asked]
 
+    @cached_property
+    def covered(self) -> NDArray[np.bool_]:
+        """The items on which the results have any row."""
+        return np.bincount(self.rows.row, minlength=len(self.scope.items)) > 0
+
     def _given(self, question: Question) -> Codes:
         rows = deciding(self.rows[self.rows.question == question.id])
         codes = self._codes(question, rows)
@@ -108,7 +125,7 @@ class Trial:
             (words.notna() | (status == "bad-label"), INVALID),
             (status.notna() & ~status.isin(["ok", "unanswered"]), FAILED),
         ]
-        return np.select(*zip(*causes, strict=True), default=MISSING)
+        return np.select([when for when, _ in causes], [code for _, code in causes], default=MISSING)
 
 
 def align(scope: Scope, results: Results) -> Trial:

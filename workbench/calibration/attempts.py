@@ -1,14 +1,15 @@
 """The log of every distinct set of results that a reference set has judged."""
 
 import json
-import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Self
 
 from workbench.records.base import Record
 from workbench.records.errors import WorkbenchError
+from workbench.records.files import write_whole
 
 LOG = "attempts.jsonl"
 
@@ -21,7 +22,7 @@ class Attempt(Record):
     verdict: str
 
     @classmethod
-    def now(cls, instrument: str | None, results: str, verdict: str) -> "Attempt":
+    def now(cls, instrument: str | None, results: str, verdict: str) -> Self:
         at = datetime.now(UTC).replace(microsecond=0)
         return cls(at=at, instrument=instrument, results=results, verdict=verdict)
 
@@ -50,24 +51,25 @@ def locked(folder: Path) -> Iterator[None]:
     """Keep other gates out of the log, so that two at once cannot take the same number."""
     from filelock import FileLock
 
-    with FileLock(folder / f".{LOG}.lock"):
-        yield
+    path = folder / f".{LOG}.lock"
+    with FileLock(path):
+        try:
+            yield
+        finally:
+            # The folder is committed, so leave nothing in it. Whoever waits then locks a new file.
+            with suppress(OSError):
+                path.unlink()
 
 
 def write_attempts(folder: Path, attempts: Sequence[Attempt]) -> None:
     """Replace the log in one step, so that a kill leaves the old one or the new."""
-    draft = folder / f".{LOG}.new"
-    with draft.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(f"{attempt.model_dump_json()}\n" for attempt in attempts)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(folder / LOG)
+    write_whole(folder / LOG, "".join(f"{attempt.model_dump_json()}\n" for attempt in attempts).encode())
 
 
 def _parse(line: str, *, where: str) -> Attempt:
     try:
         return Attempt.parse(json.loads(line), where=where)
-    except ValueError:
+    except (ValueError, RecursionError):
         raise WorkbenchError(
             f"{where}: {line.strip()[:40]!r} is not an attempt. Restore the log from version control; "
             "after a merge, keep the lines of both sides."

@@ -7,7 +7,7 @@ import pandas as pd
 
 from workbench.calibration.alignment import Trial
 from workbench.calibration.breakdown import by_item
-from workbench.calibration.criteria import judge, questions_of
+from workbench.calibration.criteria import judge
 from workbench.calibration.decision import Judgement, Verdict, about_raters, metric_name
 from workbench.calibration.evidence import Table, columns_of, tables
 from workbench.calibration.metrics import OF_ANSWERS
@@ -32,31 +32,29 @@ class Change:
 
 
 def changes(new: Trial, old: Trial) -> list[Change]:
-    """Agreement's and each criterion's change, on the questions that the baseline answered.
+    """Agreement's and each criterion's change, on the items and questions that the baseline has.
 
     They share the error rate, or a job that makes a dozen comparisons would often be red by chance.
     """
-    scope, pairs = new.scope, {}
-    answered = {answers.question.id for answers in old.attempted if answers.labelled.any()}
-    for criterion in (_AGREEMENT, *scope.reference.manifest.protocol.criteria):
-        for question in questions_of(criterion, scope):
-            if criterion.metric in OF_ANSWERS and question.id in answered:
-                after, before = (
-                    OF_ANSWERS[criterion.metric](t.answers[question.id], criterion) for t in (new, old)
-                )
-                if after.n and before.n:
-                    pairs[metric_name(criterion), question.id] = criterion, after, before
-    confidence = 1 - (1 - scope.reference.manifest.protocol.confidence) / max(len(pairs), 1)
+    protocol, pairs = new.scope.reference.manifest.protocol, {}
+    for before in (answers.of(old.covered) for answers in old.attempted):
+        question, after = before.question.id, new.answers[before.question.id].of(old.covered)
+        for criterion in (_AGREEMENT, *protocol.criteria):
+            metric = OF_ANSWERS.get(criterion.metric)
+            if metric and before.labelled.any() and question in (criterion.questions or [question]):
+                now, then = metric(after, criterion), metric(before, criterion)
+                if now.n and then.n:
+                    pairs[question, metric_name(criterion)] = criterion, now, then, before.design
+    confidence = 1 - (1 - protocol.confidence) / max(len(pairs), 1)
     found = []
-    for (_, name), (criterion, after, before) in pairs.items():
-        design = replace(new.answers[name].design, confidence=confidence)
-        difference = paired_difference(after, before).estimate(design)
-        found.append(Change(criterion, name, before.estimate(design).value, difference, confidence))
+    for (question, _), (criterion, now, then, design) in pairs.items():
+        difference = paired_difference(now, then).estimate(replace(design, confidence=confidence))
+        found.append(Change(criterion, question, then.estimate(design).value, difference, confidence))
     return [change for change in found if not change.difference.undefined]
 
 
 def regressions(judgements: Sequence[Judgement], found: Sequence[Change], old: Trial | None) -> Iterator[str]:
-    """Each clear change for the worse, and each criterion that clearly fails unless the baseline missed it too."""
+    """Each clear change for the worse, and each criterion that fails unless the baseline missed it too."""
     worse = {(metric_name(change.criterion), change.question): change for change in found if change.worse}
     for (metric, question), change in worse.items():
         after = change.before + change.difference.value
@@ -92,14 +90,14 @@ def change_table(found: Sequence[Change]) -> Iterator[Table]:
 
 def flip_table(new: Trial, old: Trial) -> Iterator[Table]:
     """The items whose answers differ, those that got worse first. Give it only trials that may be shown."""
-    rows = []
+    rows, covered = [], set(old.scope.items[old.covered])
     for question in (answers.question.id for answers in old.attempted):
         before, after = _summaries(old, question), _summaries(new, question)
         rows += [
             {"item": item, "question": question, "reference": reference, "before": was, "after": now}
             | {"change": "worse" if right < was_right else "better" if right > was_right else "neither"}
             for (item, reference, was, was_right), (_, _, now, right) in zip(before, after, strict=True)
-            if was != now
+            if was != now and item in covered
         ]
     rows.sort(key=lambda row: ("worse", "better", "neither").index(row["change"]))
     note = "Where runs differ, each of their answers is given."

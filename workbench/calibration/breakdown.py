@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from workbench.calibration.alignment import NO_LABEL, Answers, Trial
 from workbench.calibration.evidence import Counts, QuestionEvidence
@@ -57,7 +58,7 @@ def _confusion(answers: Answers) -> pd.DataFrame:
     return pd.DataFrame(counts[:, occurred], pd.Index(labels, name="reference"), names[occurred])
 
 
-def _flipped(runs: Codes) -> np.ndarray:
+def _flipped(runs: Codes) -> NDArray[np.bool_]:
     return np.asarray(((runs != runs[:, :1]) | (runs < 0)).any(axis=1) & (runs.shape[1] > 1))
 
 

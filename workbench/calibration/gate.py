@@ -1,12 +1,13 @@
 """The gate: a reference set and an instrument's results in, a verdict out."""
 
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from workbench.calibration import baseline as paired
 from workbench.calibration.alignment import Trial, align
 from workbench.calibration.attempts import Attempt, attempt_number, locked, read_attempts, write_attempts
+from workbench.calibration.baseline import change_table, changes, flip_table, regressions
 from workbench.calibration.breakdown import break_down
 from workbench.calibration.criteria import judge
 from workbench.calibration.decision import Verdict, combine
@@ -28,6 +29,7 @@ def gate(
     instrument: str | None = None,
     record: bool = False,
     baseline: Sources | None = None,
+    baseline_instrument: str | None = None,
     monitor: bool = False,
     shape: Shape = LONG_FORM,
 ) -> GateResult:
@@ -45,6 +47,8 @@ def gate(
         Log the attempt. Either way, nothing passes once the protocol's attempts are used up.
     baseline
         An earlier release's results, to show the change from.
+    baseline_instrument
+        Picks the baseline from results that hold several instruments.
     monitor
         Look only for a clear regression. This uses no attempt and no holdout item, and never passes.
     shape
@@ -59,20 +63,18 @@ def gate(
     scope = Scope(reference, ("development" if monitor else "holdout") if is_split(reference) else "all")
     if results is None:
         return _of_raters(scope)
-    new = _read(results, reference, shape, instrument)
-    old = None if baseline is None else _read(baseline, reference, replace(shape, instrument_from=None), None)
-    result = _of_instrument(scope, new, old)
+    read = partial(read_results, rubric=reference.manifest.rubric, facts=reference.facts)
+    new = read(results, shape, instrument=instrument)
+    try:
+        old = None if baseline is None else read(baseline, shape, instrument=baseline_instrument)
+    except WorkbenchError as error:
+        raise WorkbenchError(
+            str(error).replace("with --instrument:", "with --baseline-instrument:")
+        ) from None
+    result = _of_instrument(scope, new, old, monitor=monitor)
     if monitor:
-        held = _withheld(result, "monitoring does not judge it")
-        verdict = Verdict.FAIL if result.regressions else Verdict.INCONCLUSIVE
-        return replace(held, mode="monitor", verdict=verdict, attempts=read_attempts(reference.folder))
+        return _monitored(result)
     return _recorded(result) if record else _numbered(result)
-
-
-def _read(sources: Sources, reference: ReferenceSet, shape: Shape, instrument: str | None) -> Results:
-    return read_results(
-        sources, shape, reference.manifest.rubric, instrument=instrument, facts=reference.facts
-    )
 
 
 def _of_raters(scope: Scope) -> GateResult:
@@ -94,26 +96,34 @@ def _judged(scope: Scope, trial: Trial | None) -> GateResult:
         part=scope.part,
         items=len(scope.items),
         confidence=scope.design.confidence,
-        hashes=Hashes(reference.hash, reference.protocol_hash, trial and results_hash(trial)),
+        hashes=Hashes(reference.hash, reference.protocol_hash, results_hash(trial) if trial else None),
     )
 
 
-def _of_instrument(scope: Scope, results: Results, baseline: Results | None) -> GateResult:
-    trial, old = align(scope, results), baseline and align(scope, baseline)
-    result, shown = _judged(scope, trial), _shown(trial, results)
-    changes = paired.changes(trial, old) if old else []
-    tables = [*result.tables, *paired.change_table(changes)]
-    if shown and old and baseline and (shown_before := _shown(old, baseline)):
-        tables += paired.flip_table(shown, shown_before)
-    regressions = tuple(paired.regressions(result.judgements, changes, old))
+def _of_instrument(scope: Scope, results: Results, baseline: Results | None, *, monitor: bool) -> GateResult:
+    trial = align(scope, results)
+    shown = _shown(trial, results)
     view, fingerprint = (next(iter(trial.rows[name].dropna()), None) for name in ("view", "fingerprint"))
-    return replace(
-        result,
+    result = replace(
+        _judged(scope, trial),
         instrument=Instrument(results.instrument, len(trial.runs), view, fingerprint, trial.outside),
         questions=break_down(trial, shown),
-        tables=tuple(tables),
-        regressions=regressions,
-        read=(results.echo, baseline.echo) if baseline else (results.echo,),
+        read=(results.echo,),
+    )
+    if baseline is None:
+        return (
+            replace(result, regressions=tuple(regressions(result.judgements, [], None)))
+            if monitor
+            else result
+        )
+    old = align(scope, baseline)
+    found, old_shown = changes(trial, old), _shown(old, baseline)
+    flips = flip_table(shown, old_shown) if shown and old_shown else ()
+    return replace(
+        result,
+        tables=(*result.tables, *change_table(found), *flips),
+        regressions=tuple(regressions(result.judgements, found, old)),
+        read=(results.echo, baseline.echo),
     )
 
 
@@ -123,6 +133,15 @@ def _shown(trial: Trial, results: Results) -> Trial | None:
         return trial
     development = Scope(trial.scope.reference, "development")
     return align(development, results) if results.frame["item"].isin(development.items).any() else None
+
+
+def _monitored(result: GateResult) -> GateResult:
+    return replace(
+        _withheld(result, "monitoring does not judge it"),
+        mode="monitor",
+        verdict=Verdict.FAIL if result.regressions else Verdict.INCONCLUSIVE,
+        attempts=read_attempts(result.reference.folder),
+    )
 
 
 def _numbered(result: GateResult) -> GateResult:
@@ -143,7 +162,7 @@ def _recorded(result: GateResult) -> GateResult:
     with locked(folder):
         result = _numbered(result)
         if not result.recorded:
-            name = result.instrument and result.instrument.name
+            name = result.instrument.name if result.instrument else None
             attempt = Attempt.now(name, result.hashes.results or "", result.verdict)
             result = replace(result, attempts=(*result.attempts, attempt))
             write_attempts(folder, result.attempts)

@@ -64,7 +64,7 @@ class Scope:
     @cached_property
     def votes(self) -> dict[str, Codes]:
         """By question, the raters' own labels, with a column for each rater."""
-        tables = {}
+        tables: dict[str, Codes] = {}
         for question in self.questions:
             given = self.ratings[self.ratings.question == question.id]
             table = tables[question.id] = np.full((len(self.items), len(self.raters)), -1, np.int32)
@@ -74,7 +74,8 @@ class Scope:
     @cached_property
     def final(self) -> dict[str, Codes]:
         """By question, the reference labels."""
-        final, columns = self._placed(self.reference.final), {}
+        final = self._placed(self.reference.final)
+        columns: dict[str, Codes] = {}
         for question in self.questions:
             given = final[final.question == question.id]
             column = columns[question.id] = np.full(len(self.items), -1, np.int32)

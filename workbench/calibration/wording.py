@@ -43,7 +43,8 @@ def subject(result: GateResult) -> str:
 
 def why(result: GateResult) -> str:
     if result.mode == "monitor":
-        found = " ".join(result.regressions) or "Nothing is clearly worse."
+        more = f" {len(result.regressions) - 3} more are clearly worse." * (len(result.regressions) > 3)
+        found = " ".join(result.regressions[:3]) + more or "Nothing is clearly worse."
         return f"{found} Monitoring does not show that the instrument is calibrated."
     if result.passed:
         return "Every criterion is met." + " None tests the instrument's labels." * (
@@ -110,6 +111,8 @@ def next_step(result: GateResult) -> str:
         return "confirm this on a new sample, whose sizes the protocol declares."
     left = result.reference.manifest.protocol.attempts - max(result.attempt, len(result.attempts))
     if result.passed:
+        if result.reference.manifest.labelled_by in _NOT_PEOPLE:
+            return "before you release, gate the instrument on a set that people labelled."
         if result.recorded:
             return "release the instrument, and keep these results as the baseline for --monitor."
         return "log this attempt with `workbench gate` or record=True before you release."

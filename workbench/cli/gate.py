@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
 
 from workbench.cli.options import AsJson
 from workbench.cli.output import Output
@@ -24,7 +26,8 @@ def gate(
     /,
     *results: Path,
     instrument: str | None = None,
-    baseline: Path | None = None,
+    baseline: Annotated[tuple[Path, ...], Parameter(consume_multiple=False)] = (),
+    baseline_instrument: str | None = None,
     monitor: bool = False,
     html: Path | None = None,
     markdown: Path | None = None,
@@ -45,9 +48,11 @@ def gate(
     instrument
         NAME@VERSION. It picks one instrument from several, or names it where the results do not.
     baseline
-        An earlier release's results, to show the change from.
+        An earlier release's results, to show the change from. Repeat it for several files.
+    baseline_instrument
+        Picks the baseline from results that hold several instruments.
     monitor
-        For every commit: exit 1 only on a clear regression. It uses no attempt, and never shows calibration.
+        For every commit: exit 1 only on a clear regression. It uses no attempt, and never passes.
     html
         Also write the full report to this file.
     markdown
@@ -59,16 +64,17 @@ def gate(
 
     if not results:
         raise WorkbenchError(
-            "name the results: workbench gate REFERENCE RESULTS. For the raters alone, use `workbench report`."
+            "name the results, as in `workbench gate REFERENCE RESULTS`. `workbench report` needs none."
         )
     reports = {"html": html, "markdown": markdown, "junit": junit}
-    _refuse_overwriting([path for path in reports.values() if path], reference, [*results, baseline])
+    _refuse_overwriting([path for path in reports.values() if path], reference, [*results, *baseline])
     result = judge(
         reference,
         results,
         instrument=instrument,
         record=not monitor,
-        baseline=baseline,
+        baseline=baseline or None,
+        baseline_instrument=baseline_instrument,
         monitor=monitor,
         shape=flags.shape(),
     )
@@ -98,12 +104,12 @@ def say_verdict(output: Output, result: GateResult) -> None:
     output.say()
     for echo in result.read:
         say_echo(output, echo)
-    for line in (*_uncounted(result), *result.caveats):
+    for line in (*_counted(result), *result.caveats):
         output.say(line, style="dim")
 
 
-def _refuse_overwriting(outputs: list[Path], reference: Path, inputs: list[Path | None]) -> None:
-    kept = {path.resolve() for path in inputs if path}
+def _refuse_overwriting(outputs: list[Path], reference: Path, inputs: list[Path]) -> None:
+    kept = {path.resolve() for path in inputs}
     for path in outputs:
         sealed = path.resolve().parent == reference.resolve() and path.suffix in (".csv", ".json", ".jsonl")
         if sealed or path.resolve() in kept:
@@ -115,7 +121,8 @@ def _criteria(output: Output, result: GateResult) -> None:
     level = f"{round(100 * result.confidence, 2):g}% interval"
     rows = [
         (
-            f"{judged.verdict.mark if judged.reason != result.withheld else '·'} {judged.question or 'all'}",
+            judged.verdict.mark if judged.reason != result.withheld else "·",
+            judged.question or "all",
             judged.name,
             *_numbers(judged.estimate),
             judged.needs,
@@ -123,7 +130,7 @@ def _criteria(output: Output, result: GateResult) -> None:
         )
         for judged in result.judgements
     ]
-    output.table(("  question", "metric", "estimate", level, "needs", ""), rows)
+    output.table(("", "question", "metric", "estimate", level, "needs", ""), rows)
 
 
 def _numbers(estimate: Estimate) -> tuple[str, str]:
@@ -138,13 +145,13 @@ def _baseline(output: Output, result: GateResult) -> None:
         output.say(f"\nChange from the baseline. {changes.note}")
         rows = [
             (
-                *(f"{'✗' if row.regression else ' '} {row.question}", row.metric),
+                *("✗" if row.regression else "", row.question, row.metric),
                 *(f"{row.before:.3f}", f"{row.after:.3f}", f"{row.value:+.3f}"),
                 f"{row.low:+.3f} to {row.high:+.3f}",
             )
             for row in changes.frame.itertuples()
         ]
-        output.table(("  question", "metric", "before", "after", "change", "interval"), rows)
+        output.table(("", "question", "metric", "before", "after", "change", "interval"), rows)
     if flips := result.table("baseline_flips"):
         frame = flips.frame
         rest = f" The first {_MOST_FLIPS} follow, and --json has all." if len(frame) > _MOST_FLIPS else ""
@@ -152,7 +159,7 @@ def _baseline(output: Output, result: GateResult) -> None:
         output.table(list(frame), frame.head(_MOST_FLIPS).to_numpy())
 
 
-def _uncounted(result: GateResult) -> list[str]:
+def _counted(result: GateResult) -> list[str]:
     lines = []
     for evidence in result.questions:
         counts = evidence.counts

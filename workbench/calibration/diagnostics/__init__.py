@@ -36,7 +36,7 @@ OF_INSTRUMENT: tuple[Callable[[Trial], Iterable[Diagnosis]], ...] = (
 def diagnose(
     scope: Scope, trial: Trial | None, judgements: Sequence[Judgement]
 ) -> tuple[tuple[Flag, ...], tuple[Table, ...]]:
-    """The raters are checked on the whole set, since that shows no item and says nothing of the instrument."""
+    """The raters are checked on the whole set, which gives away no holdout item or answer."""
     whole = scope if scope.part == "all" else Scope(scope.reference)
     found: list[Diagnosis] = list(agreement.weak_reference(scope, judgements))
     found += [diagnosis for check in OF_RATERS for diagnosis in check(whole)]

@@ -17,17 +17,19 @@ _COEFFICIENTS: tuple[Metric, ...] = ("rater_agreement", "rater_kappa", "rater_al
 
 
 def weak_reference(scope: Scope, judgements: Sequence[Judgement]) -> Iterator[Flag]:
-    """A question that the protocol sets no bar for is held to the default one."""
+    """Where the protocol judges the instrument but not the raters, they are held to the default criterion."""
     stated = [judged for judged in judgements if about_raters(judged.criterion)]
+    barless = {judged.question for judged in judgements} - {judged.question for judged in stated}
     usual = next(filter(about_raters, DEFAULT_CRITERIA))
     unstated = [
         Judgement.of(usual, question.id, among_raters(scope, question, usual.metric))
         for question in scope.questions
-        if all(judged.question != question.id for judged in stated)
+        if question.id in barless
     ]
     if weak := [judged for judged in (*stated, *unstated) if judged.misses]:
         found = (
-            f"{each.name} is {each.estimate.value:.2f} on {each.question} ({each.needs})" for each in weak
+            f"{each.name} is {each.estimate.value:.2f} on {each.question} (needs {each.needs})"
+            for each in weak
         )
         yield Flag(
             "weak_reference", f"The raters agree too little for a sound reference: {'; '.join(found)}."
@@ -70,8 +72,8 @@ def adjudication(scope: Scope) -> Iterator[Diagnosis]:
         ):
             yield Flag(
                 "lopsided_adjudication",
-                f"The final label sided with {rater} in {wins:,} of the {stands:,} disputes in which they stood "
-                "alone, so the reference is close to a copy of one rater.",
+                f"The final label sided with {rater} in {wins:,} of the {stands:,} disputes in which "
+                "they stood alone, so the reference is close to a copy of one rater.",
             )
     table = [
         {"rater": rater, "disputes": int(count), "sided with": int(wins), "share": wins / count}

@@ -17,7 +17,7 @@ def unusable_answers(trial: Trial) -> Iterator[Diagnosis]:
         causes = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
         yield Flag(
             "unusable_answers",
-            f"{unusable:,} of {asked:,} answers gave no label ({causes}). Each counts against the instrument.",
+            f"{unusable:,} of {asked:,} answers gave no label ({causes}). Each counts as wrong.",
         )
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from workbench.calibration.diagnostics.contrast import FALSE_ALARMS, Contrast, p_text
+from workbench.calibration.diagnostics.contrast import FALSE_ALARMS, Contrast, Mask, p_text
 from workbench.calibration.evidence import Diagnosis, Flag, columns_of, tables
 from workbench.calibration.scope import Scope
 from workbench.stats.design import Design
 from workbench.stats.estimate import Estimate
 from workbench.stats.ratios import ratio
+from workbench.stats.terms import Codes
 
 _KEY = "key"
 _LEAST_CONSISTENCY = 0.70
@@ -84,8 +85,8 @@ def drift(scope: Scope) -> Iterator[Diagnosis]:
         if abs(contrast.gap) >= _NOTABLE_DRIFT and contrast.p < FALSE_ALARMS / len(halves):
             yield Flag(
                 "drift",
-                f"{rater} agreed with the other raters on {first} PRs in the first half of their work, and on "
-                f"{second} in the second ({p_text(contrast.p)}).",
+                f"{rater} agreed with the other raters on {first} PRs in the first half of their work, "
+                f"and on {second} in the second ({p_text(contrast.p)}).",
             )
     note = "PRs on which a rater was with at least half of the others on every question, in their own order."
     yield from tables("drift", "raters", "Drift over time", note, rows)
@@ -110,7 +111,7 @@ def _matching(
     }
 
 
-def _with_the_others(scope: Scope, column: int, items: np.ndarray) -> np.ndarray:
+def _with_the_others(scope: Scope, column: int, items: Codes) -> Mask:
     """For those of the items that someone else rated too."""
     shared, agreed = np.zeros(len(items), bool), np.ones(len(items), bool)
     for table in scope.votes.values():
@@ -119,4 +120,4 @@ def _with_the_others(scope: Scope, column: int, items: np.ndarray) -> np.ndarray
         others = ((votes >= 0).sum(axis=1) - 1) * rated
         shared |= others > 0
         agreed &= 2 * ((votes == votes[:, [column]]).sum(axis=1) - 1) >= others
-    return agreed[shared]
+    return np.extract(shared, agreed)

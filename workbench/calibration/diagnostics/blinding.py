@@ -40,12 +40,12 @@ def guesses(scope: Scope) -> Iterator[Diagnosis]:
             if (first + second) / 2 >= _UNBLINDED and p < 2 * FALSE_ALARMS / len(groups):
                 yield Flag(
                     "unblinded",
-                    f"{rater} could tell {fact} from the blind view: Bang's index is {first:.2f} for {one} and "
-                    f"{second:.2f} for {other} ({p_text(p)}).",
+                    f"{rater} could tell {fact} from the blind view: Bang's index is {first:.2f} for {one} "
+                    f"and {second:.2f} for {other} ({p_text(p)}).",
                 )
     note = (
-        "Bang's index is the share guessed right less the share guessed wrong, and 0 is chance. Read a fact's "
-        "two rows together: always guessing one way gives 1 and −1 with no leak."
+        "Bang's index is the share guessed right less the share guessed wrong, and 0 is chance. Read a "
+        "fact's two rows together: always guessing one way gives 1 and −1 with no leak."
     )
     yield from tables("blinding_check", "blinding", "Raters' guesses at the hidden facts", note, rows)
 

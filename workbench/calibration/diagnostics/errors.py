@@ -36,8 +36,8 @@ def by_cohort(trial: Trial) -> Iterator[Diagnosis]:
             inside, outside = contrast.shares
             yield Flag(
                 "uneven_errors",
-                f"On {question}, the instrument is wrong on {inside} PRs with {cohort} and on {outside} others "
-                f"({p_text(contrast.p)}). A comparison of those cohorts needs correcting.",
+                f"On {question}, the instrument is wrong on {inside} PRs with {cohort} and on {outside} "
+                f"others ({p_text(contrast.p)}). A comparison of those cohorts needs correcting.",
             )
     note = f"Agreement with the reference. Cohorts of under {_FEWEST_SHOWN} PRs are left out."
     yield from tables("cohorts", "instrument", "Agreement by cohort and size", note, rows)
@@ -82,7 +82,7 @@ def alternative_annotator(trial: Trial) -> Iterator[Diagnosis]:
                     }
                 )
     note = (
-        "The winning rate is the share of raters whom the instrument can replace. The advantage probability is "
-        "how often it is at least as close to the other raters as the one left out."
+        "The winning rate is the share of raters whom the instrument can replace. The advantage probability "
+        "is how often it is at least as close to the other raters as the one left out."
     )
     yield from tables("alt_test", "instrument", "The alternative annotator test", note, rows)

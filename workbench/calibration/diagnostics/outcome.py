@@ -51,7 +51,8 @@ def outcome_association(scope: Scope) -> Iterator[Diagnosis]:
     hidden = [cohort for cohort in cohorts(scope.facts) if cohort.tested]
     groups = [group for question in scope.questions for group in _associations(scope, question, hidden)]
     tests = sum(map(len, groups))
-    rows, flagged = [], {}
+    rows = []
+    flagged: dict[tuple[str, str], list[_Association]] = {}
     for group in groups:
         signals = [each for each in group if each.is_signal(tests)]
         strongest = max(signals or group, key=lambda each: round(abs(each.own.gap), 9))
@@ -61,8 +62,8 @@ def outcome_association(scope: Scope) -> Iterator[Diagnosis]:
     for found in flagged.values():
         yield Flag("outcome_association", _message(min(found, key=lambda each: each.own.p)))
     note = (
-        "For each rater, question and fact, the label that differs most, with Fisher's exact p. Good PRs do get "
-        "merged more, so a row is flagged only where the other raters do not see the same."
+        "For each rater, question and fact, the label that differs most, with Fisher's exact p. Good PRs "
+        "do get merged more, so a row is flagged only where the other raters do not see the same."
     )
     yield from tables(
         "outcome_association", "blinding", "Each rater's labels against hidden facts", note, rows

@@ -1,0 +1,178 @@
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+
+from tests.calibration.simulated import simulated_reference, simulated_results
+from workbench.reference.folder import write_reference
+
+
+@pytest.fixture
+def sealed(tmp_path, monkeypatch):
+    """The set `v1` and three instruments' results, in the current folder."""
+    monkeypatch.chdir(tmp_path)
+    reference = write_reference(simulated_reference(250), tmp_path / "v1")
+    for name, accuracy in {"good": 0.97, "middling": 0.8, "poor": 0.6}.items():
+        simulated_results(reference, accuracy=accuracy).to_csv(f"{name}.csv", index=False)
+    return reference
+
+
+def adopted(cli, folder, criteria, *arguments):
+    """Adopt labels under a protocol with these criteria, and a rubric of the labels in the first file."""
+    labels = pd.read_csv(arguments[1], dtype=str).label.unique()
+    definitions = "".join(f'"{label}" = ""\n' for label in labels)
+    (folder / "rubric.toml").write_text(
+        f'[[questions]]\nid = "q"\nprompt = ""\n[questions.labels]\n{definitions}'
+    )
+    (folder / "study.toml").write_text(f'rubric = "rubric.toml"\ncriteria = [{", ".join(criteria)}]\n')
+    ran = cli("adopt", folder / "set", "--protocol", folder / "study.toml", *arguments)
+    assert ran.code == 0, ran.err
+    return folder / "set"
+
+
+def estimates(ran):
+    return {criterion["metric"]: criterion["value"] for criterion in ran.json["criteria"]}
+
+
+def test_the_exit_code_is_the_verdict_and_each_result_is_an_attempt(cli, sealed):
+    runs = [cli("gate", "v1", f"{name}.csv") for name in ("good", "poor", "middling")]
+    assert [ran.code for ran in runs] == [0, 1, 3]
+    assert runs[1].out.startswith("FAIL  judge@1 on simulated reference set v1 (250 PRs, attempt 2 of 10)\n")
+    assert "more PRs would settle it" in runs[2].out
+    assert all("attempts.jsonl" in ran.out and "\nNext: " in ran.out for ran in runs)
+
+
+def test_the_json_verdict_names_what_was_judged(cli, sealed):
+    pd.read_csv("good.csv").assign(view="full", fingerprint="f1").to_csv("good.csv", index=False)
+    verdict = cli("gate", "v1", "good.csv", "--json").json
+    assert (verdict["verdict"], verdict["attempt"], verdict["flags"]) == ("pass", 1, [])
+    assert verdict["criteria"][1].keys() >= {
+        "metric",
+        "question",
+        "at_least",
+        "value",
+        "low",
+        "high",
+        "n",
+        "reason",
+    }
+    assert (verdict["hashes"]["reference"], verdict["hashes"]["protocol"]) == (
+        sealed.hash,
+        sealed.protocol_hash,
+    )
+    assert verdict["hashes"]["results"] in (sealed.folder / "attempts.jsonl").read_text()
+    assert verdict["instrument"] == {
+        "name": "judge@1",
+        "runs": 3,
+        "view": "full",
+        "fingerprint": "f1",
+        "outside": 0,
+    }
+
+
+def test_monitoring_is_red_only_on_a_regression_and_writes_nothing(cli, sealed, tmp_path):
+    files = set(tmp_path.rglob("*"))
+    same, worse = (
+        cli("gate", "v1", new, "--monitor", "--baseline", "good.csv") for new in ("good.csv", "poor.csv")
+    )
+    assert (same.code, worse.code) == (0, 1)
+    assert "PASS" not in same.out
+    assert "✓" not in same.out
+    assert "example/repo" in worse.out
+    assert set(tmp_path.rglob("*")) == files
+
+
+def test_the_verdict_also_goes_to_files(cli, sealed, tmp_path):
+    ran = cli("gate", "v1", "poor.csv", "--html", "r.html", "--markdown", "r.md", "--junit", "out/r.xml")
+    assert ran.code == 1
+    assert all("simulated" in (tmp_path / name).read_text() for name in ("r.html", "r.md", "out/r.xml"))
+    assert ElementTree.parse("out/r.xml").findall(".//failure")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["v1"], "name the results"),
+        (["v1", "absent.csv"], "absent.csv"),
+        ([".", "good.csv"], "not a reference set"),
+        (["v1", "good.csv", "--markdown", "good.csv"], "overwrite"),
+        (["v1", "good.csv", "--junit", "v1/attempts.jsonl"], "overwrite"),
+        (["v1", "good.csv", "--instrument", "other@1"], "no results of instrument"),
+    ],
+)
+def test_bad_input_exits_2_and_uses_no_attempt(cli, sealed, arguments, complaint):
+    ran = cli("gate", *arguments)
+    assert (ran.code, ran.out) == (2, "")
+    assert complaint in ran.err
+    assert not (sealed.folder / "attempts.jsonl").exists()
+
+
+def test_a_changed_set_is_refused_but_other_line_endings_are_not(cli, sealed):
+    final = sealed.folder / "reference.csv"
+    final.write_bytes(final.read_bytes().replace(b"\n", b"\r\n"))
+    assert cli("gate", "v1", "good.csv").code == 0
+    final.write_bytes(final.read_bytes().replace(b"build-only", b"matched", 1))
+    assert cli("gate", "v1", "good.csv").code == 2
+
+
+def test_an_adopted_set_is_said_not_to_be_preregistered(cli, sealed):
+    sealed.ratings[["item", "question", "rater", "label"]].to_csv("labels.csv", index=False)
+    cli("adopt", "v2", "--labels", "labels.csv", "--final", "v1/reference.csv")
+    assert "not preregistered, and is not known to be blind" in cli("gate", "v2", "good.csv").out
+
+
+def test_the_gate_imports_no_server_and_no_client(sealed):
+    script = (
+        "import sys; from workbench.cli import exit_code\n"
+        "assert exit_code(['gate', 'v1', 'good.csv', '--junit', 'r.xml', '--markdown', 'r.md']) == 0\n"
+        "print(*sys.modules)"
+    )
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    loaded = set(ran.stdout.splitlines()[-1].split())
+    assert "pandas" in loaded
+    assert not loaded & {"django", "label_studio", "label_studio_sdk", "openai", "sklearn"}
+
+
+@pytest.mark.parametrize(
+    ("model", "agreement", "stability", "identical"),
+    [("gpt-4.1", 0.8307, 0.9307, 130), ("claude-3-5-haiku", 0.6333, 0.9573, 137)],
+)
+def test_five_reruns_on_review_comments(cli, data, tmp_path, model, agreement, stability, identical):
+    """brinnarlyne8585/AIReviewActionAnalysis publishes 0.831. The rest are from scikit-learn."""
+    expected = {"rater_kappa": 0.7774, "agreement": agreement, "stability": stability}
+    expected["identical_runs"] = identical / 150
+    criteria = [f'{{metric = "{metric}", at_least = 0.6}}' for metric in expected]
+    source = data / "judges/reruns"
+    folder = adopted(
+        cli, tmp_path, criteria, "--labels", source / "labels.csv", "--final", source / "final.csv"
+    )
+    assert estimates(cli("gate", folder, source / f"{model}.csv", "--json")) == pytest.approx(
+        expected, abs=5e-5
+    )
+
+
+@pytest.mark.parametrize("dataset", ["mtbench", "framing"])
+def test_the_published_alternative_annotator_tests(cli, data, tmp_path, dataset):
+    """Calderon, Reichart and Dror (2025)."""
+    source = data / "judges/alt-test"
+    published = pd.read_csv(source / "published.csv").query("dataset == @dataset")
+    criterion = f'{{metric = "alt_test", at_least = 0.5, epsilon = {published.epsilon.iloc[0]}}}'
+    folder = adopted(cli, tmp_path, [criterion], "--labels", source / f"{dataset}-labels.csv")
+    for row in published.itertuples():
+        ran = cli("gate", folder, source / f"{dataset}-results.csv", "--instrument", row.llm, "--json")
+        assert estimates(ran) == {"alt_test": row.published_winning_rate}
+        advantage = ran.json["tables"]["alt_test"][0]["advantage probability"]
+        assert advantage == pytest.approx(row.published_advantage_prob, abs=0.005)
+
+
+def test_both_orders_of_llmbar(cli, data, tmp_path):
+    """Zeng and others publish 95 right in one order, 96 in the other, and 95 consistent."""
+    source = data / "judges/both-orders"
+    criteria = [
+        f'{{metric = "{metric}", at_least = 0.8}}' for metric in ("agreement", "position_consistency")
+    ]
+    folder = adopted(cli, tmp_path, criteria, "--final", source / "final.csv")
+    found = estimates(cli("gate", folder, source / "gpt-4.csv", "--json"))
+    assert found == pytest.approx({"agreement": 0.955, "position_consistency": 0.95})
