@@ -194,7 +194,7 @@ def test_a_pilot_gives_shares_and_alpha_unless_they_are_stated(tmp_path):
 
 def test_a_pilot_of_labels_that_have_since_changed_is_not_used(tmp_path):
     plan = workbench.plan(study(tmp_path), pilot=pilot(["yes", "maybe"], ["yes", "no"]), agreement=0.5)
-    assert any("did not ask these with their present labels: tested" in note for note in plan.notes)
+    assert any("the present labels of: tested" in note for note in plan.notes)
 
 
 def test_criteria_that_are_left_out_are_named(tmp_path):

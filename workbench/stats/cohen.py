@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from workbench.stats.resampling import Statistic, Terms
-from workbench.stats.terms import Codes, Floats, rarest, scatter
+from workbench.stats.terms import Codes, Floats, ends, rarest, scatter
 
 Weighting = Literal["linear", "quadratic"]
 
@@ -28,7 +28,8 @@ def kappa_of_runs(
     """
     kinds, repeats = runs.shape
     gaps = np.abs(first[:, None] - runs)
-    distances = gaps > 0 if weights is None else gaps ** (1 if weights == "linear" else 2)
+    power = {None: 0, "linear": 1, "quadratic": 2}[weights]
+    distances = (gaps > 0) * gaps**power
     kind, run = np.nonzero(runs >= 0)
     shape = (kinds, labels)
     tables = {
@@ -39,11 +40,12 @@ def kappa_of_runs(
     }
     # No formula reads this. It ties the two sides' columns for a label together, for the order of the draws.
     tables["either"] = tables["first"] + tables["second"]
-    worst, widest = np.full(labels, 1 / labels), 1
-    best = rarest(np.bincount(rows, minlength=kinds) @ tables["either"])
-    if weights is not None:
-        worst = best = np.bincount([0, labels - 1], [0.5, 0.5])
-        widest = (labels - 1) ** (1 if weights == "linear" else 2)
+    if weights is None:
+        worst: Floats = np.full(labels, 1 / labels)
+        best = rarest(np.bincount(rows, minlength=kinds) @ tables["either"])
+    else:
+        worst = best = ends(np.arange(labels, dtype=float)) / 2
+    widest = (labels - 1) ** power
     n = int(counted[rows].sum())
     return Statistic(
         terms=Terms(tables, rows, counted),

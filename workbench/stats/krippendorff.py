@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.stats.resampling import PseudoItem
 from workbench.stats.tally import Tally
-from workbench.stats.terms import Floats, Table, pairs_within, rarest, scatter
+from workbench.stats.terms import Floats, Table, ends, pairs_within, rarest, scatter
 
 Level = Literal["nominal", "ordinal", "interval", "ratio"]
 
@@ -67,12 +67,12 @@ def _ordinal(tally: Tally, panel: float) -> Disagreement:
         observed = (coincidences * (ranks[upper] - ranks[lower]) ** 2).sum(axis=0)
         return np.asarray(observed / (pairable * ranks**2).sum(axis=0))
 
-    ends = _ends(np.arange(labels, dtype=float))
+    both = ends(np.arange(labels, dtype=float))
     return Disagreement(
         {"coincidences": scatter(tally.kind[one], pair[:-1], together, (kinds, len(pairs)))},
         formula,
-        {"pairable": ends, "coincidences": (pairs == labels - 1).astype(float)},
-        {"pairable": ends * panel / 2, "coincidences": 0},
+        {"pairable": both, "coincidences": (pairs == labels - 1).astype(float)},
+        {"pairable": both * panel / 2, "coincidences": 0},
     )
 
 
@@ -104,15 +104,10 @@ def _ratio(tally: Tally, values: Floats, panel: float) -> Disagreement:
         by_chance = (pairable * (distances @ pairable)).sum(axis=0) / pairable.sum(axis=0)
         return np.asarray(distance / by_chance)
 
-    ends = _ends(values)
+    both = ends(values)
     return Disagreement(
         {"distance": 2 * np.bincount(tally.kind[one], apart, tally.shape[0]) / tally.others},
         formula,
-        {"pairable": ends, "distance": 2 * distances.max()},
-        {"pairable": ends * panel / 2, "distance": 0},
+        {"pairable": both, "distance": 2 * distances.max()},
+        {"pairable": both * panel / 2, "distance": 0},
     )
-
-
-def _ends(values: Floats) -> Floats:
-    """One rating at each end of the scale."""
-    return np.bincount([values.argmin(), values.argmax()], minlength=len(values)).astype(float)

@@ -75,7 +75,7 @@ class _Proportion(Statistic):
             return Estimate.undefined_because(self.undefined_when)
         part, whole = self.terms.tables["part"], self.terms.tables["whole"]
         if design.method == "wilson":
-            share = np.average(part, weights=design.weights) / np.average(whole, weights=design.weights)
+            share = float(np.average(part, 0, design.weights) / np.average(whole, 0, design.weights))
             return bounded(self, share, *wilson(share, whole.sum(), confidence=design.confidence))
         size = max(whole.max(), 1)
         all_or_nothing = np.all(((part == 0) | (part == size)) & ((whole == 0) | (whole == size)))

@@ -118,7 +118,8 @@ def _pseudo_item_scale(terms: Terms, design: Design) -> float:
     sizes = terms.sizes[terms.rows]
     if design.clusters is not None:
         # Items that do not count show how big a cluster can be, which a rare label's few items cannot.
-        sizes = np.bincount(np.unique(design.clusters, return_inverse=True)[1], np.maximum(sizes, 1))
+        cluster = np.unique(design.clusters, return_inverse=True)[1]
+        sizes = np.bincount(cluster, np.maximum(sizes, 1)).astype(float)
     heaviest = 1.0 if design.weights is None else design.weights.max()
     return float(heaviest * max(1, np.square(sizes).sum() / max(1, sizes.sum())))
 
@@ -141,4 +142,4 @@ def _lower_end(draws: Floats, tail: float) -> Floats:
     """In each row, the last draw with at most `tail` of the distribution below it, on average."""
     defined = np.isfinite(draws)
     ranks = np.maximum((defined.sum(axis=1) + 1) * tail, 1).astype(int) - 1
-    return np.sort(np.where(defined, draws, np.nan))[np.arange(len(draws)), ranks]
+    return np.asarray(np.sort(np.where(defined, draws, np.nan))[np.arange(len(draws)), ranks])

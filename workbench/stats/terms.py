@@ -46,7 +46,7 @@ def units(terms: Table, rows: Codes, design: Design) -> tuple[Table, Codes]:
     if design.clusters is not None:
         names, cluster = np.unique(design.clusters, return_inverse=True)
         terms = scatter(cluster, rows, weights, (len(names), terms.shape[0])) @ terms
-        counts = np.ones(len(names))
+        counts: Codes = np.ones(len(names), np.int64)
     elif design.weights is not None:
         levels, level = np.unique(weights, return_inverse=True)
         kinds, counts = np.unique(rows * len(levels) + level, return_counts=True)
@@ -68,6 +68,11 @@ def rarest(counts: Floats) -> Floats:
     """One rating, shared among the rarest labels. Agreement on them raises kappa most."""
     tied = counts.round(6) == counts.round(6).min()
     return np.asarray(tied / tied.sum())
+
+
+def ends(values: Floats) -> Floats:
+    """One rating at each end of the scale."""
+    return np.bincount([values.argmin(), values.argmax()], minlength=len(values)).astype(float)
 
 
 def pairs_within(groups: Codes) -> tuple[Codes, Codes]:

@@ -65,10 +65,15 @@ def plan(
         raise WorkbenchError(f"power: {power:g} is not between 0 and 1. Write 80% as 0.80.")
     if size < 1:
         raise WorkbenchError(f"size: {size} is not a number of pull requests.")
-    given = {"alpha": alpha, "agreement": agreement, "stability": stability, "runs": runs}
-    given = {
-        name: it for name, it in (given | {"shares": shares, "likeness": likeness}).items() if it is not None
+    stated = {
+        "alpha": alpha,
+        "agreement": agreement,
+        "stability": stability,
+        "runs": runs,
+        "shares": shares,
+        "likeness": likeness,
     }
+    given = {name: value for name, value in stated.items() if value is not None}
     piloted, pilot_notes = _from_pilot(pilot, rubric)
     assumptions = Assumptions.parse(given | {"pilot": piloted}, where="the assumptions")
     assumptions.check_labels(rubric)
@@ -130,16 +135,16 @@ def _from_pilot(pilot: Sources | None, rubric: Rubric) -> tuple[dict[str, Pilote
             f"Shares and alphas that are not stated come from a pilot of {items:,} PRs, so they are rough."
         )
     if unused := [name for name in rubric.question_ids if name not in found]:
-        notes.append(f"The pilot did not ask these with their present labels: {listed(unused)}.")
+        notes.append(f"The pilot did not compare raters on the present labels of: {listed(unused)}.")
     return {name: Piloted.of(question) for name, question in found.items()}, notes
 
 
 def _as_asked_now(labels: pd.DataFrame, rubric: Rubric, name: str) -> pd.DataFrame:
-    """A question's rows, spelt as in the rubric. There are none if any label is no longer one of its own."""
+    """A question's rows, spelt as in the rubric. None if a label is no longer its own, or none compare."""
     sole = len(rubric.questions) == labels["question"].nunique() == 1
     rows = labels.loc[sole | (labels["question"] == name), ["item", "rater", "label"]].astype("str")
     rows = rows.assign(question=name, label=rows["label"].map(rubric.question(name).label_for))
-    return rows if rows["label"].notna().all() else rows[:0]
+    return rows if rows["label"].notna().all() and rows["item"].duplicated().any() else rows[:0]
 
 
 def _prospects(simulation: Simulation, size: int) -> Iterator[Prospect]:
@@ -199,7 +204,7 @@ def _caveats(protocol: Protocol, assumptions: Assumptions, simulation: Simulatio
     if not assumptions.shares and not assumptions.pilot:
         yield f"With no pilot, one label is taken to be {COMMONEST_SHARE:.0%} of all. Kappa turns on that."
     simulated = {criterion.metric for pool in simulation.pools.values() for criterion in pool.statistics}
-    if others := sorted({criterion.metric for criterion in protocol.criteria} - simulated):
+    if others := sorted(map(str, {criterion.metric for criterion in protocol.criteria} - simulated)):
         yield f"The chance leaves out {listed(others)}, which cannot be simulated from labels alone."
     if sample.development:
         yield f"The gate judges only the holdout, which is {1 - sample.development:.0%} of the sample."

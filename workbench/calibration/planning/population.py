@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.calibration.alignment import Answers
 from workbench.calibration.decision import about_raters
@@ -97,7 +98,7 @@ class Model:
         return np.where(_share_of((_ITEMS, 1), firm, random), answers[:, :1], answers)
 
 
-def _share_of(shape: tuple[int, ...], share: float, random: np.random.Generator) -> np.ndarray:
+def _share_of(shape: tuple[int, ...], share: float, random: np.random.Generator) -> NDArray[np.bool_]:
     """Random truth values of which exactly `share` are true, so that the pool is as it was assumed to be."""
     cells = shape[0] * shape[1]
     return (random.permutation(cells) < round(share * cells)).reshape(shape)

@@ -1,7 +1,7 @@
 """The chance that a gate passes, from thousands of simulated studies."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from math import prod
@@ -24,7 +24,7 @@ from workbench.records.rubric import Question, Rubric
 from workbench.stats.design import Design
 from workbench.stats.estimate import Estimate
 from workbench.stats.resampling import Statistic
-from workbench.stats.terms import Codes, Floats, scatter
+from workbench.stats.terms import Codes, Floats, Table, scatter
 
 PER_CLUSTER = 2
 LARGEST_STUDY = 10_000
@@ -144,7 +144,7 @@ class Pool:
         applicable = self.items.reference != list(question.labels).index(question.not_applicable or "")
         return statistic.values_in(self._counts(samples, applicable.astype(float)))
 
-    def _counts(self, samples: Codes, weights: Floats) -> object:
+    def _counts(self, samples: Codes, weights: Floats) -> Table:
         study, kind = np.repeat(np.arange(len(samples)), samples.shape[1]), samples.ravel()
         return scatter(study, kind, weights[kind], (len(samples), len(weights)))
 
@@ -156,7 +156,7 @@ def _passing(criterion: Criterion, values: Floats, estimate: Callable[[int], Est
     studies start to pass. Studies around that border then correct for the luck of the bisection.
     """
     sign = 1 if criterion.at_most is None else -1
-    merits = np.where(np.isfinite(values), sign * values.round(12), -np.inf)
+    merits: Floats = np.where(np.isfinite(values), sign * values.round(12), -np.inf)
     if on_estimate(criterion):
         return merits >= sign * criterion.threshold
     levels, examples = np.unique(merits, return_index=True)
@@ -166,19 +166,11 @@ def _passing(criterion: Criterion, values: Floats, estimate: Callable[[int], Est
 
     border = bisect_left(range(len(levels)), True, key=passes)
     if border in (0, len(levels)):
-        return np.isfinite(merits) & (border == 0)
+        return np.asarray(np.isfinite(merits) & (border == 0))
     stride = max(1, len(levels) // 50)
-    return (
-        merits
-        >= levels[
-            int(np.clip(border + sum(_shifts(passes, border, stride, len(levels))), 0, len(levels) - 1))
-        ]
+    around = border + stride // 2 + stride * np.arange(-_BORDERLINE_STUDIES, _BORDERLINE_STUDIES)
+    # A stride up for each study above the border that does not pass, and down for each below that does.
+    surprises = sum(
+        (level >= border) - passes(level) for level in around.tolist() if 0 <= level < len(levels)
     )
-
-
-def _shifts(passes: Callable[[int], bool], border: int, stride: int, levels: int) -> Iterator[int]:
-    """A stride up for each study above the border that does not pass, and down for each below that does."""
-    for step in range(-_BORDERLINE_STUDIES, _BORDERLINE_STUDIES):
-        level = border + step * stride + stride // 2
-        if 0 <= level < levels:
-            yield stride * ((level >= border) - passes(level))
+    return merits >= float(levels[np.clip(border + stride * surprises, 0, len(levels) - 1)])
