@@ -65,7 +65,8 @@ def test_latex_runs_none_of_a_cells_commands():
     assert latex_table(Exhibit("x", "Title", frame)).splitlines()[5:8] == [
         r"a\_b & needs \\",
         r"\midrule",
-        r"{[}1] \textbackslash{}input\{x\} 5\% \& \$\#\textasciitilde{}\textasciicircum{} -{}- & $\geq$ 0.80 \\",
+        r"{[}1] \textbackslash{}input\{x\} 5\% \& \$\#\textasciitilde{}"
+        r"\textasciicircum{} -{}- & $\geq$ 0.80 \\",
     ]
 
 

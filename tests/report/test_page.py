@@ -10,7 +10,10 @@ from tests.calibration.simulated import simulated_results
 from tests.conftest import program
 from tests.report.studies import full_study
 
-LIVE = '</title></style><script>window.ran = 1</script><img src="http://127.0.0.1:9/a" onerror="window.ran = 1"> ![b](http://127.0.0.1:9/b)'
+LIVE = (
+    "</title></style><script>window.ran = 1</script>"
+    '<img src="http://127.0.0.1:9/a" onerror="window.ran = 1"> ![b](http://127.0.0.1:9/b)'
+)
 
 
 def written(reference, path):

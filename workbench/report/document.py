@@ -1,6 +1,6 @@
 """What a report says, apart from any format. Every string here is plain text, which each format escapes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -102,7 +102,7 @@ class Document:
                     yield block
 
 
-def sections(contents: dict[str, Iterable[Block]]) -> tuple[Section, ...]:
+def sections(contents: Mapping[str, Iterable[Block]]) -> tuple[Section, ...]:
     """The sections, by title, that have something to say."""
     written = (Section(title, tuple(blocks)) for title, blocks in contents.items())
     return tuple(section for section in written if section.blocks)

@@ -1,5 +1,6 @@
 """Logistic regression with a random intercept for each cluster, by Laplace approximation."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import exp, nan
@@ -9,8 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
 from workbench.stats.estimate import Estimate
-
-Floats = NDArray[np.float64]
+from workbench.stats.terms import Codes, Floats
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class OddsRatio:
 def mixed_odds_ratio(
     outcome: NDArray[np.bool_],
     exposed: NDArray[np.bool_],
-    clusters: NDArray[np.intp],
+    clusters: Codes,
     *,
     confidence: float = 0.95,
 ) -> OddsRatio:
@@ -41,11 +41,13 @@ def mixed_odds_ratio(
             Estimate.undefined_because("the model needs clusters, with several items in some", n=n)
         )
 
-    from gpboost import GPModel
+    # In a notebook, one of its imports warns about progress bars that are never shown.
+    with warnings.catch_warnings(action="ignore"):
+        from gpboost import GPModel
 
     # One thread gives the same digits on every machine, and is as quick at these sizes.
     model = GPModel(likelihood="bernoulli_logit", group_data=clusters, num_parallel_threads=1)
-    design, observed = np.column_stack([np.ones(n), exposed]), outcome.astype(float)
+    design, observed = np.column_stack([np.ones(n), exposed]).astype(float), outcome.astype(float)
     model.fit(observed, design, params={"delta_rel_conv": 1e-10})
     fitted = np.append(model.get_coef(format_pandas=False), np.sqrt(model.get_cov_pars(format_pandas=False)))
     _, log_odds, cluster_sd = fitted
@@ -71,4 +73,4 @@ def _hessian(function: Callable[[Floats], float], at: Floats, step: float = 0.01
         return function(at + a + b) - function(at + a - b) - function(at - a + b) + function(at - a - b)
 
     steps = step * np.eye(len(at))
-    return np.array([[curvature(a, b) for a in steps] for b in steps]) / (4 * step**2)
+    return np.array([[curvature(a, b) / (4 * step**2) for a in steps] for b in steps])

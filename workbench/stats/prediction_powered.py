@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
 from workbench.stats.estimate import Estimate
-
-Floats = NDArray[np.float64]
+from workbench.stats.terms import Codes, Floats
 
 # The plain normal interval needs this many reference items, with enough of each answer and of errors.
 LARGE_SAMPLE = 150
@@ -31,7 +30,7 @@ class Cohort:
     weights: Floats
     reference_weights: Floats
     """How many items of the cohort each reference item stands for, up to a factor. Zero for the others."""
-    clusters: NDArray[np.intp] | None = None
+    clusters: Codes | None = None
     """Codes from zero up, shared between the cohorts that are compared. None if items are independent."""
 
     @property
@@ -134,6 +133,6 @@ def _with_errors(cohort: Cohort, count: int) -> Cohort:
     )
 
 
-def _by_cluster(influence: Floats, codes: NDArray[np.intp]) -> Floats:
+def _by_cluster(influence: Floats, codes: Codes) -> Floats:
     """Sum within clusters. An added item, with a negative code, stands alone."""
     return np.append(np.bincount(codes[codes >= 0], influence[codes >= 0]), influence[codes < 0])

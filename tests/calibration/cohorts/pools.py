@@ -40,9 +40,9 @@ def simulated_pool(
     questions=1,
     runs=1,
 ):
-    """Agents' PRs truly have `gap` more log odds of being matched. The instrument errs with chance `error`, and
-    calls a further share `favour` of agents' build-only PRs matched. A linked issue adds `confounding` to the
-    log odds, and agents link issues more often."""
+    """Agents' PRs truly have `gap` more log odds of being matched. The instrument errs with chance `error`,
+    and calls a further share `favour` of agents' build-only PRs matched. A linked issue adds `confounding` to
+    the log odds, and agents link issues more often."""
     rng = np.random.default_rng(seed)
     repository, agent = rng.integers(repositories, size=size), rng.random(size) < 0.5
     linked = rng.random(size) < np.where(agent, 0.7, 0.3)

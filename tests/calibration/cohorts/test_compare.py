@@ -136,6 +136,11 @@ def test_a_pass_on_one_question_does_not_validate_another():
     assert comparison.calibration.passed and not comparison.validated
 
 
+def test_cohorts_scored_by_different_configurations_are_refused(pool):
+    with pytest.raises(workbench.WorkbenchError, match="different fingerprints"):
+        compare(pool, results=pool.results.assign(fingerprint=pool.facts.author_kind))
+
+
 def test_the_commonest_answer_over_runs_counts(pool):
     stray = pool.results.assign(run=0, label="build-only")
     runs = pd.concat([stray, pool.results.assign(run=1), pool.results.assign(run=2)])

@@ -20,6 +20,7 @@ from workbench.stats.design import Design
 from workbench.stats.significance import adjusted_p_values
 from workbench.stats.terms import Codes
 from workbench.tables import Results, Shape, Sources, match_items, read_facts, read_results
+from workbench.tables.echo import listed
 from workbench.tables.shape import LONG_FORM, several
 
 _ESTIMATE = ["value", "low", "high", "n"]
@@ -67,11 +68,12 @@ def compare(
     known = read_facts(facts, shape)
     scored = read_results(results, shape, rubric, instrument=instrument, facts=known.frame)
     questions = read_answers(scored.frame, rubric, several(outcome), not_applicable)
+    identity = scored.instrument, _fingerprint(scored)
     calibration = None
     if reference:
         calibration = gate(reference, results if gated is None else gated, instrument=instrument, shape=shape)
         if gated is not None:
-            _require_one_instrument(scored, calibration)
+            _require_gated(identity, calibration)
 
     items = list(scored.frame["item"].cat.categories)
     pool = whole = Pool.of(known.frame, items, by, against)
@@ -117,11 +119,20 @@ def compare(
     )
 
 
-def _require_one_instrument(scored: Results, calibration: GateResult) -> None:
+def _fingerprint(scored: Results) -> str | None:
+    """An instrument that changed on the way through the pool could make a gap of its own."""
+    found = sorted(scored.frame["fingerprint"].dropna().unique()) if "fingerprint" in scored.frame else []
+    if len(found) > 1:
+        raise WorkbenchError(
+            f"{listed(scored.echo.files)}: these results have different fingerprints ({listed(found, 3)}), "
+            "so they are not from one instrument. Run it again over the whole pool."
+        )
+    return found[0] if found else None
+
+
+def _require_gated(ours: tuple[str | None, str | None], calibration: GateResult) -> None:
     assert calibration.instrument is not None
-    prints = list(scored.frame["fingerprint"].dropna().unique()) if "fingerprint" in scored.frame else []
     theirs = calibration.instrument.name, calibration.instrument.fingerprint
-    ours = scored.instrument, ", ".join(prints) or None
     if ours != theirs:
         one, other = (" ".join(filter(None, side)) or "an unnamed instrument" for side in (theirs, ours))
         raise WorkbenchError(

@@ -123,7 +123,10 @@ class Outcome:
         sampled = weights * known.weight.fillna(0).to_numpy()
         return {
             name: Cohort(
-                *(column[members] for column in (self._predicted, truth, weights, sampled)),
+                predicted=self._predicted[members],
+                truth=truth[members],
+                weights=weights[members],
+                reference_weights=sampled[members],
                 clusters=None if clusters is None else clusters[members],
             )
             for name, members in self._members.items()

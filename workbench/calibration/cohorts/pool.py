@@ -46,8 +46,8 @@ class Pool:
         sizes = facts[by].value_counts().sort_index()
         if not 2 <= len(sizes) <= MOST_COHORTS:
             raise WorkbenchError(
-                f"--by {by}: a comparison needs 2 to {MOST_COHORTS} cohorts, and the PRs with results fall into "
-                f"{len(sizes):,}. Choose another fact."
+                f"--by {by}: a comparison needs 2 to {MOST_COHORTS} cohorts, and the PRs with results "
+                f"fall into {len(sizes):,}. Choose another fact."
             )
         return cls(facts, by, _baseline(sizes, against), pd.Series(1.0, facts.index), flow)
 

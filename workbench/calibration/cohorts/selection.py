@@ -79,7 +79,7 @@ def matched(pool: Pool, pairs: pd.DataFrame) -> Pool:
 
 
 def balance(stages: dict[str, Pool], facts: Iterable[str]) -> pd.DataFrame:
-    """How alike the cohorts are at each stage: the share with each value of a fact, and the standardised gap."""
+    """How alike the cohorts are at each stage, by their shares with each value of a fact."""
     rows = []
     for stage, pool in stages.items():
         for name in dict.fromkeys([*(name for name in _BALANCED_ON if name in pool.facts), *facts]):
@@ -109,7 +109,7 @@ def _days(written: pd.Series) -> pd.Series:
     dates = pd.to_datetime(written, format="ISO8601", utc=True, errors="coerce")
     if len(unread := written[dates.isna() & written.notna()]):
         raise WorkbenchError(
-            f'the created_at of {unread.index[0]} is "{unread.iloc[0]}", which could be read in more than one way. '
+            f'the created_at of {unread.index[0]} is "{unread.iloc[0]}", which is not an ISO 8601 date. '
             "Write dates as 2025-06-13 or 2025-06-13T06:21:03Z."
         )
     return (dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)

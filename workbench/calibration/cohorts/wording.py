@@ -44,7 +44,7 @@ def warnings(comparison: Comparison) -> Iterator[str]:
     if len(shares := counts.unanswered / counts.sum(axis="columns")) and shares.max() > MOST_UNLABELLED:
         question, cohort = shares.idxmax()
         yield (
-            f"The instrument gave no valid answer on {question} for {shares.max():.0%} of the {cohort} cohort. "
+            f"There is no valid answer on {question} for {shares.max():.0%} of the {cohort} cohort. "
             "Raw rates leave those PRs out."
         )
     if (calibration := comparison.calibration) is None:
@@ -52,18 +52,19 @@ def warnings(comparison: Comparison) -> Iterator[str]:
     yield from (flag.message for flag in calibration.flags)
     if comparison.gaps[comparison.gaps.method == "corrected"].value.count():
         if calibration.reference.manifest.sampling != "random":
-            yield "The correction holds only if the reference is a random sample of this pool, which is not known."
+            yield "The correction needs a reference drawn at random from this pool, which is not known."
         if any(
             each.counts.unlabelled > MOST_UNLABELLED * calibration.items for each in calibration.questions
         ):
-            yield "Many sampled PRs have no reference label. If they are the hard ones, the correction is biased."
+            yield "Many sampled PRs lack a reference label. If they are the hard ones, the correction is off."
 
 
 def caveats(comparison: Comparison) -> Iterator[str]:
     sizes = comparison.items.cohort.value_counts().sort_index()
-    yield f"PRs compared, by {comparison.by}: {', '.join(f'{name} {size:,}' for name, size in sizes.items())}."
+    cohorts = ", ".join(f"{name} {size:,}" for name, size in sizes.items())
+    yield f"PRs compared, by {comparison.by}: {cohorts}."
     if (pairs := comparison.pairs) is not None:
-        yield f"Matching found a partner for {pairs.partner.count():,} of {len(pairs):,}, and speaks for those alone."
+        yield f"Matching paired {pairs.partner.count():,} of {len(pairs):,}, and speaks for those alone."
     if comparison.outside:
         yield f"PRs with results but no facts were left out: {comparison.outside:,}."
     if comparison.runs > 1:

@@ -57,8 +57,8 @@ def _gaps(comparison: Comparison) -> Iterator[Block]:
         )
     if comparison.calibration:
         sentences.append(
-            "A corrected gap takes out the errors that the instrument made on each cohort's reference PRs, by "
-            "prediction-powered inference. It is not standardised, and its n counts those PRs."
+            "A corrected gap takes out the errors that the instrument made on each cohort's reference PRs, "
+            "by prediction-powered inference. It is not standardised, and its n counts those PRs."
         )
     yield Paragraph(" ".join(sentences))
     for question, gaps in comparison.gaps.groupby("question", sort=False):
@@ -76,8 +76,8 @@ def _odds_ratios(comparison: Comparison) -> Iterator[Block]:
     weighted = comparison.items.weight.nunique() > 1
     note = (
         f"Logistic regression of the instrument's raw labels on the cohort, with a random intercept for each "
-        f"{comparison.cluster}{', and without the sampling weights' * weighted}. The p-values are adjusted by "
-        "Benjamini and Hochberg's method across the whole table."
+        f"{comparison.cluster}{', and without the sampling weights' * weighted}. The p-values are adjusted "
+        "by Benjamini and Hochberg's method across the whole table."
     )
     yield Exhibit(
         "odds-ratios",
@@ -104,9 +104,9 @@ def _selection(comparison: Comparison) -> Iterator[Block]:
     steps = pd.DataFrame(list(comparison.flow.items()), columns=["step", "count"])
     yield Exhibit("flow", "The PRs left at each step", steps, chart=partial(charts.count_chart, steps))
     if (pairs := comparison.pairs) is not None:
-        note = f"A partner is the nearest in time within {WINDOW_DAYS} days, in the same repository and size band."
+        note = f"A partner is the nearest within {WINDOW_DAYS} days, in the same repository and size band."
         yield Exhibit("matching", "What matching found", pairs.outcome.value_counts().reset_index(), note)
         yield Exhibit("pairs", "Each PR's partner", pairs, rows=5)
     if len(comparison.balance):
-        note = f"The baseline is {comparison.against}. A standardised difference within ±0.1 is usually taken as balance."
+        note = f"The baseline is {comparison.against}. A difference within ±0.1 is usually taken as balance."
         yield Exhibit("balance", "How alike the cohorts are", comparison.balance, note)

@@ -22,8 +22,8 @@ def answers(result: GateResult) -> Iterator[Block]:
         return
     if result.questions:
         yield Paragraph(
-            "Each matrix counts the answers of all runs. Agreement lies on the outlined diagonal, and a cell's "
-            "shade is its share of the row."
+            "Each matrix counts the answers of all runs. Agreement lies on the outlined diagonal, and a "
+            "cell's shade is its share of the row."
         )
         yield Gallery(tuple(_confusion(each) for each in result.questions if len(each.confusion)))
         counts = pd.DataFrame(
@@ -33,8 +33,8 @@ def answers(result: GateResult) -> Iterator[Block]:
             "answers",
             "What became of every answer",
             counts[["question", "items", "unlabelled", "valid", "missing", "invalid", "abstained", "failed"]],
-            "An answer that is not valid counts against the instrument. Unlabelled PRs were sampled but have no "
-            "reference label.",
+            "An answer that is not valid counts against the instrument. Unlabelled PRs were sampled but "
+            "have no reference label.",
         )
     yield from (Paragraph(note) for echo in result.read for note in echo.notes)
     if result.instrument.outside:

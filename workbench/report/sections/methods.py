@@ -1,4 +1,4 @@
-"""A methods paragraph and the GRRAS checklist, from the study's records. What they lack is left to the author."""
+"""A methods paragraph and the GRRAS checklist, from the study's records. The author fills the gaps."""
 
 from collections.abc import Iterator, Sequence
 
@@ -114,10 +114,11 @@ def _numbers(reference: ReferenceSet) -> str:
     if ratings.empty:
         return ""
     raters = counted(ratings.rater.nunique(), _RATERS[manifest.labelled_by])
-    text = (
-        f"In all, {raters} gave {counted(len(ratings), 'label')} to {counted(ratings['item'].nunique(), 'PR')} "
-        f"on {counted(ratings.question.nunique(), 'question')}."
+    items, questions = (
+        counted(ratings["item"].nunique(), "PR"),
+        counted(ratings.question.nunique(), "question"),
     )
+    text = f"In all, {raters} gave {counted(len(ratings), 'label')} to {items} on {questions}."
     again = labels[(labels.role == "repeat") & (labels.status == "answered")]
     if repeats := len(again.drop_duplicates(["item", "rater"])):
         text += f" They also answered {counted(repeats, 'hidden repeat')}."
@@ -149,7 +150,8 @@ def _instrument(result: GateResult) -> str:
     name = f" {instrument.name}" if instrument.name else ""
     fingerprint = f" (fingerprint {instrument.fingerprint[:12]})" if instrument.fingerprint else ""
     attempt = f", as attempt {result.attempt} of {result.reference.manifest.protocol.attempts}"
-    return f"The instrument{name}{fingerprint} was judged on {counted(instrument.runs, 'run')}{attempt if result.attempt else ''}."
+    runs = counted(instrument.runs, "run")
+    return f"The instrument{name}{fingerprint} was judged on {runs}{attempt if result.attempt else ''}."
 
 
 def _analysis(result: GateResult) -> str:

@@ -26,8 +26,8 @@ def flow(reference: ReferenceSet) -> Iterator[Block]:
         yield Exhibit("decisions", "How the final labels were decided", decided.reset_index())
         if "consensus" in decided:
             yield Paragraph(
-                "The raters settled their own disagreements by consensus. No third person decided, so the more "
-                "persuasive rater may weigh more."
+                "The raters settled their own disagreements by consensus. No third person decided, so the "
+                "more persuasive rater may weigh more."
             )
     if manifest.rounds:
         rounds = [(each.id, each.purpose, each.items, ", ".join(each.people)) for each in manifest.rounds]
@@ -45,8 +45,9 @@ def blinding(result: GateResult) -> Iterator[Block]:
     manifest = result.reference.manifest
     if manifest.blinding == "blind":
         yield Paragraph(
-            f"{what_raters_saw(result.reference)} Views that the researcher edited: {manifest.edited_views:,}. "
-            f"Views cut short at {manifest.protocol.blinding.budget:,} characters: {manifest.truncated_views:,}."
+            f"{what_raters_saw(result.reference)} Views that the researcher edited: "
+            f"{manifest.edited_views:,}. Views cut short at {manifest.protocol.blinding.budget:,} "
+            f"characters: {manifest.truncated_views:,}."
         )
     else:
         yield Paragraph(
