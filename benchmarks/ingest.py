@@ -24,7 +24,7 @@ PARAGRAPH = (
     "## Summary\nRetry `fetch` when the server is busy, as @dana-k asked in #41. See https://example.org/guide.\n\n"
     "- Waits longer after each failure\n- Gives up after **five** tries\n\n```\n$ pytest -q\n12 passed\n```\n"
 )
-FOOTER = "\nFixes #7.\n\nLink to Devin run: https://app.devin.ai/sessions/0a1b\nRequested by: Sam Poe (sam@poe.dev)\n"
+FOOTER = "\nFixes #7.\nLink to Devin run: https://app.devin.ai/sessions/0a\nRequested by: sam@poe.dev\n"
 
 PullRequest = dict[str, Any]
 

@@ -11,14 +11,14 @@ BOILERPLATE = [
     "Link to Devin run: https://app.devin.ai/sessions/0a\nRequested by: Sam Poe (sam@poe.dev)",
     "## Link to Devin run\nhttps://app.devin.ai/sessions/0a\n\n## Requested by\nSam Poe",
     "### Notes\n\n**Session Info:**\n- Devin session: https://app.devin.ai/sessions/0a\n- Requested by: @sam",
-    "🤖 Generated with [Claude Code](https://claude.ai/code)\n\nCo-Authored-By: Claude <noreply@anthropic.com>",
+    "🤖 Generated with [Claude Code](https://claude.ai/code)\n\nCo-Authored-By: Claude <c@example.com>",
     "_Made with [Cursor](https://cursor.com)_",
     "---\n*PR created automatically by Jules for task [17](https://jules.google.com/task/17)*",
     "Fixes #77.\n\n<!-- START COPILOT CODING AGENT TIPS -->\n---\n\n✨ A tip that nobody has seen before.",
-    "> [!WARNING]\n>\n> <details>\n> <summary>Firewall rules blocked me from a host</summary>\n> - `a.b`\n> </details>",
+    "> [!WARNING]\n>\n> <details>\n> <summary>Firewall rules blocked me</summary>\n> `a.b`\n> </details>",
     "<details>\n\n<summary>Original prompt</summary>\n\n> Do it\n\n</details>",
     '<a href="https://cursor.com/agents?id=bc-1"><picture><img alt="Open in Web" src="x"></picture></a>',
-    "<!-- This is an auto-generated comment: by coderabbit.ai -->\nAll new\n<!-- end of auto-generated comment -->",
+    "<!-- This is an auto-generated comment: by a bot -->\nAll new\n<!-- end of auto-generated comment -->",
     "## Summary by Sourcery\n\nAdds retries.\n\nNew Features:\n- Retries",
     "<!-- CURSOR_SUMMARY -->\n---\n> [!NOTE]\n> Adds retries.\n<!-- /CURSOR_SUMMARY -->",
     "## Screenshots\n<!-- Add some,\nif you have any. -->",
@@ -27,6 +27,9 @@ BOILERPLATE = [
     "Closing this in favour of #90.",
     "**Do not merge** until the freeze ends.",
     "Superseded by #90",
+    "Closing as this was fixed elsewhere.",
+    "Status: merged",
+    "View task: https://chatgpt.com/codex/tasks/task_e_01",
     "@sam, @lee",
     "This PR was written entirely by GitHub Copilot.",
     "Update: merged, thanks!",
@@ -90,6 +93,7 @@ def test_removing_one_tell_does_not_assemble_another():
     "secret",
     [
         "@sam",
+        "@acme-corp/core-team",
         "Dana-K7",
         "sam.poe+x@mail.poe.co.uk",
         "Sam Poe <sam@poe.dev>",
@@ -132,7 +136,13 @@ def test_a_titles_tags_go_without_a_trace(title):
 
 
 @pytest.mark.parametrize(
-    "title", ["Draft emails are saved", "[docs] Wipe the cursor", "Add a Copilot provider"]
+    "title",
+    [
+        "Draft emails are saved",
+        "[docs] Wipe the cursor",
+        "Add a Copilot provider",
+        "fix(cursor): stop at the end",
+    ],
 )
 def test_an_ordinary_title_stays(title):
     assert view(title=title).title == title

@@ -11,16 +11,18 @@ from workbench.records.protocol import Blinding
 from workbench.sources import read_source
 
 EXPLICIT = re.compile(
-    r"app\.devin\.ai|devin run|chatgpt\.com/codex|claude\.ai/code|cursor\.com/(agents|background)|gh\.io/copilot"
+    r"app\.devin\.ai|devin run|chatgpt\.com/codex|claude\.ai/code|cursor\.com/(agents|background)"
     r"|alchemer|co-authored-by|requested by\W* [@:\n]|requested by\**:|generated with \[?claude|\[wip\]"
-    r"|firewall rules blocked|thanks for assigning|copilot coding agent tips|coderabbit\.ai|summary by \w"
-    r"|ellipsis_hidden|checklist for human|\w@example\.com|user-attachments|^(fixes|closes) #\d+\.?$",
+    r"|gh\.io/copilot|firewall rules blocked|thanks for assigning|copilot coding agent tips"
+    r"|coderabbit\.ai|summary by \w|ellipsis_hidden"
+    r"|checklist for human|\w@example\.com|user-attachments|^(fixes|closes) #\d+\.?$",
     re.IGNORECASE | re.MULTILINE,
 )
 # A description's first footer or bot's section, after which nothing is counted as the author's words.
 TAIL = re.compile(
-    r"^.*(devin run|chatgpt\.com|generated with|auto-generated|ellipsis_hidden|pr-codex|summary by|pr type\*|pr agent"
-    r"|codeant|copilot coding agent|copilot smarter|\[!warning\]|cursor\.com|reviewable:|requested by)",
+    r"^.*(devin run|chatgpt\.com|generated with|auto-generated|ellipsis_hidden|pr-codex|summary by"
+    r"|pr type\*|pr agent|requested by"
+    r"|codeant|copilot coding agent|copilot smarter|\[!warning\]|cursor\.com|reviewable:)",
     re.IGNORECASE | re.MULTILINE,
 )
 

@@ -22,7 +22,7 @@ def size(view: BlindView) -> int:
 def fit(view: BlindView, budget: int, hide: Hide) -> BlindView:
     """Generated files go first. Then the longest texts are cut to one length, so short ones stay whole.
 
-    What is cut goes through `hide` again: a cut can, say, open a code block whose contents then read as prose.
+    What is cut is hidden again, since a cut can leave a code block open, and its contents then read as prose.
     """
     if size(view) <= budget:
         return view

@@ -17,7 +17,7 @@ from workbench.records.pull_request import PullRequest
 
 Form = Literal["title", "prose", "code", "path"]
 
-_MOST_PASSES = 8
+_MOST_PASSES = 24
 _VENDOR = re.compile(r"^(?:openai|github|google)[ _-]|[ _-].*", re.IGNORECASE)
 _AS_PRODUCT = r"(?![\w/-]|\.\w| (?:API|SDK|models?|Sonnet|Opus|Haiku|\d))"
 _DEAD_LINK = re.compile(rf"\[([^\[\]\n]{{0,300}}+)\]\({MASK}\)")

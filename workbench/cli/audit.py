@@ -27,9 +27,9 @@ def audit(*, folder: StudyFolder = HERE, as_json: AsJson = False) -> None:
     output.document(result.to_dict())
     correct = step("correct", folder, "ITEM", "--remove", "TEXT")
     if result.certain:
-        output.next_step(f"{correct} for each known tell. The freeze refuses until then.")
+        output.next_step(f"the freeze refuses known tells, so remove each: {correct}")
     else:
-        output.next_step(f"{step('freeze', folder)}, after {correct} for any real tell")
+        output.next_step(f"{step('freeze', folder)}. To mend a view first: {correct}")
 
 
 def _leaks(result: "Audit", output: Output) -> None:

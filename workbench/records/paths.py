@@ -34,7 +34,8 @@ _PROSE = r"""
 """
 _BUILD_FILE = r"""
     ^/\.(github|gitlab|circleci|buildkite|devcontainer|husky|vscode|idea|ci)/ | /\.[^/]{1,255}$
-  | /((gnu)?make|docker|container|jenkins|just|rake|gem|pod|pip|proc|vagrant|brew|tilt|earth)file$ | (?-i:/(Docker|Make)file\.)
+  | /((gnu)?make|docker|container|jenkins|just|rake|gem|pod|pip|proc|vagrant|brew|tilt|earth)file$
+  | (?-i:/(Docker|Make)file\.)
   | /((?-i:BUILD|WORKSPACE)|codeowners|go\.(mod|work)|setup\.py|[nt]oxfile\.py|mix\.exs|package\.swift)$
   | /(cmakelists|constraints|[\w-]{0,40}requirements[\w.-]{0,40})\.(txt|in)$ | /requirements/[\w-]+\.(txt|in)$
   | /(meson\.build|build\.zig|configure\.ac|manifest\.in|project\.clj|(?-i:DESCRIPTION|NAMESPACE))$
