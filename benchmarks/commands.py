@@ -1,4 +1,4 @@
-"""`agree` and `gate` as whole processes, against a script that gets the same intervals from other libraries."""
+"""`agree` and `gate` as whole processes, against a script that uses the usual libraries."""
 
 import sys
 from collections.abc import Iterator
@@ -35,8 +35,6 @@ def rows() -> Iterator[tuple[object, ...]]:
 
 
 if __name__ == "__main__":
-    print(
-        "Two simulated raters, three runs, and 2,000 draws. The script makes no diagnostics and checks no hash."
-    )
+    print("Two simulated raters, three runs, and 2,000 draws. The script has no diagnostics.")
     header = ("command", "PRs", "questions", "seconds", "MB", "script seconds", "script MB", "times faster")
     table((*header, "target"), rows())

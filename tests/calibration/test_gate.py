@@ -1,12 +1,15 @@
 """The metrics and the rules of a verdict, through `workbench.gate`."""
 
 import json
+from contextlib import suppress
 from dataclasses import FrozenInstanceError, replace
 
 import krippendorff
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn import metrics as sklearn
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
@@ -47,14 +50,14 @@ def test_the_estimates_are_scikit_learns():
     reference = simulated_reference(criteria=[AGREEMENT, KAPPA, ALARMS, *for_label])
     results = simulated_results(reference, accuracy=0.8, flips=0.1)
     both = results.merge(reference.final, on="item")
-    truth, given = both.label_y, both.label_x
+    truth, said = both.label_y, both.label_x
     assert values(gate(reference, results)) == pytest.approx(
         {
-            "agreement": sklearn.accuracy_score(truth, given),
-            "kappa": sklearn.cohen_kappa_score(truth, given),
-            "recall": sklearn.recall_score(truth == "matched", given == "matched"),
-            "precision": sklearn.precision_score(truth == "matched", given == "matched"),
-            "false_positive_rate": 1 - sklearn.recall_score(truth != "matched", given != "matched"),
+            "agreement": sklearn.accuracy_score(truth, said),
+            "kappa": sklearn.cohen_kappa_score(truth, said),
+            "recall": sklearn.recall_score(truth == "matched", said == "matched"),
+            "precision": sklearn.precision_score(truth == "matched", said == "matched"),
+            "false_positive_rate": 1 - sklearn.recall_score(truth != "matched", said != "matched"),
         }
     )
 
@@ -280,6 +283,51 @@ def test_results_that_match_no_pr_are_an_error_that_shows_both_kinds_of_id():
     reference = simulated_reference(20)
     with pytest.raises(WorkbenchError, match=r'"0".*"example/repo0#1"'):
         gate(reference, perfect(reference).assign(item=range(20)))
+
+
+def test_a_run_column_that_numbers_each_call_is_refused():
+    reference = simulated_reference(250)
+    with pytest.raises(WorkbenchError, match='"run" has 250 values'):
+        gate(reference, perfect(reference).assign(run=range(250)))
+
+
+def test_an_instrument_cannot_hedge_with_ranked_answers():
+    reference = simulated_reference(20)
+    hedged = [perfect(reference).assign(rank=1, label="matched"), perfect(reference).assign(rank=2)]
+    with pytest.raises(WorkbenchError, match="several ranked answers"):
+        gate(reference, pd.concat(hedged))
+
+
+ROWS = st.fixed_dictionaries(
+    {
+        "item": st.sampled_from([*(f"example/repo{n}#{n + 1}" for n in range(6)), "elsewhere"]),
+        "question": st.sampled_from(["a", "b", "finding"]),
+        "label": st.sampled_from([*LABELS, None, "?", "abstain"]),
+        "run": st.sampled_from([1, 2]),
+        "order": st.sampled_from(["ab", "ba", None]),
+        "judge": st.sampled_from(["x", "y", None]),
+        "status": st.sampled_from(["ok", "crash", None]),
+        "seconds": st.sampled_from([None, 0, 5, -1, 1e9]),
+    }
+)
+SPARSE = st.tuples(
+    st.lists(ROWS, min_size=1, max_size=12), st.sets(st.sampled_from(["order", "judge", "status"]))
+)
+EVERY_METRIC = [
+    *(AGREEMENT, KAPPA, STABILITY, ALT_TEST, ALARMS, {"metric": "seconds", "at_most": 9, "cap": 20}),
+    *({"metric": name, "label": "matched", "at_least": 0.5} for name in ("recall", "precision")),
+    *({"metric": name, "at_least": 0.5} for name in ("identical_runs", "position_consistency")),
+]
+
+
+@settings(max_examples=25)
+@given(SPARSE, SPARSE, st.booleans())
+def test_scraps_of_results_never_pass_and_never_crash(new, old, monitor):
+    reference = simulated_reference(8, questions=("a", "b"), criteria=EVERY_METRIC, development=0.3)
+    results, baseline = (pd.DataFrame(rows).drop(columns=list(absent)) for rows, absent in (new, old))
+    with suppress(WorkbenchError):
+        result = gate(reference, results, baseline=baseline, monitor=monitor)
+        assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["verdict"] != "pass"
 
 
 def test_the_order_of_rows_changes_nothing():

@@ -21,6 +21,7 @@ INVALID, FAILED = -3, -4
 NO_LABEL = {MISSING: "missing", ABSTAINED: "abstained", INVALID: "invalid", FAILED: "failed"}
 
 _ABSTENTIONS = ("abstain", "abstained", "abstention")
+_MOST = {"run": 200, "judge": 50}
 _OPTIONAL = ("judge", "order", "status", "fingerprint", "view")
 
 
@@ -130,34 +131,57 @@ class Trial:
 
 def align(scope: Scope, results: Results) -> Trial:
     """Match results, read with the set's rubric and facts, to a scope's items."""
-    frame = results.frame
+    frame, files = results.frame, listed(results.echo.files)
     frame = frame.assign(**{name: None for name in _OPTIONAL if name not in frame})
-    files = listed(results.echo.files)
     ids, codes = frame["item"].cat.categories, frame["item"].cat.codes.to_numpy()
-    in_set, row = ids.isin(scope.reference.facts["item"]), scope.items.get_indexer(ids)[codes]
-    if not (row >= 0).any():
-        part = "" if scope.part == "all" else f"'s {scope.part} part"
-        example = scope.reference.facts["item"].iloc[0]
-        advice = f'The results have ids such as "{ids[0]}", and the set has "{example}".'
+    in_set = pd.Index(scope.reference.facts["item"]).get_indexer(ids) >= 0
+    frame = frame.assign(row=scope.items.get_indexer(ids)[codes])[in_set[codes]]
+    if frame.empty:
         raise WorkbenchError(
-            f"{files}: no result is for a PR in the reference set{part}. "
-            f"{'Run the instrument over the whole set.' if in_set.any() else advice}"
+            f'{files}: no result is for a PR in the reference set. The results have ids such as "{ids[0]}", '
+            f'and the set has "{min(scope.reference.facts["item"], default="")}".'
         )
-    for column in ("fingerprint", "view"):
-        if len(kinds := frame[column][in_set[codes]].dropna().unique()) > 1:
-            raise WorkbenchError(
-                f"{files}: these results have different {column}s ({listed(sorted(kinds), 3)}), so they are "
-                "not runs of one instrument and are never pooled. Gate each on its own, or run it again."
-            )
-    runs = frame.run[in_set[codes]].cat.remove_unused_categories().cat.categories
-    rows = frame.assign(row=row, column=runs.get_indexer(frame.run.cat.categories)[frame.run.cat.codes])
-    return Trial(scope, rows[row >= 0], tuple(runs), outside=int((~in_set).sum()))
+    if (frame.row < 0).all():
+        raise WorkbenchError(
+            f"{files}: no result is for the set's {scope.part} part. Run the instrument over the whole set."
+        )
+    _require_one_instrument(frame, files)
+    _require_one_answer(frame[frame.question.isin(scope.reference.manifest.rubric.question_ids)], files)
+    runs = frame.run.cat.remove_unused_categories().cat
+    rows = frame.assign(column=runs.codes.astype(int))
+    return Trial(scope, rows[rows.row >= 0], tuple(runs.categories), outside=int((~in_set).sum()))
 
 
 def deciding(rows: pd.DataFrame) -> pd.DataFrame:
     """A panel's own rows, which name no judge. Where it has none, its judges' rows."""
     own = rows.judge.isna()
     return rows[own] if own.any() else rows
+
+
+def _require_one_instrument(frame: pd.DataFrame, files: str) -> None:
+    for column in ("fingerprint", "view"):
+        if len(kinds := frame[column].dropna().unique()) > 1:
+            raise WorkbenchError(
+                f"{files}: these results have different {column}s ({listed(sorted(kinds), 3)}), so they are "
+                "not runs of one instrument and are never pooled. Gate each on its own, or run it again."
+            )
+    for column, most in _MOST.items():
+        if (count := frame[column].nunique()) > most:
+            raise WorkbenchError(
+                f'{files}: the column "{column}" has {count:,} values, and the limit is {most}. '
+                "If it identifies each call, rename it."
+            )
+
+
+def _require_one_answer(frame: pd.DataFrame, files: str) -> None:
+    """The reader lets an item have several ranked rows, which are findings rather than answers."""
+    if "rank" in frame and len(
+        twice := frame[frame.duplicated(["item", "question", "run", "judge", "order"])]
+    ):
+        raise WorkbenchError(
+            f'{files}: "{twice["item"].iloc[0]}" has several ranked answers to {twice.question.iloc[0]} in '
+            "one run. Keep the one that the instrument stands by."
+        )
 
 
 def _majority(votes: Codes) -> Codes:

@@ -39,20 +39,26 @@ OF_ANSWERS: dict[Metric, Callable[[Answers, Criterion], Statistic]] = {
 """A metric that is added here is judged, and compared with a baseline."""
 
 
-def among_raters(scope: Scope, question: Question, metric: Metric) -> Estimate:
-    votes, labels = scope.votes[question.id], len(question.labels)
-    votes = votes[:, (votes >= 0).any(axis=0)]
-    if votes.shape[1] < 2:
-        return Estimate.undefined_because("the set does not hold two raters' own labels")
+def of_votes(votes: Codes, question: Question, metric: Metric) -> Statistic:
+    """A metric between raters, each of whom has a column."""
+    labels = len(question.labels)
     if metric == "rater_kappa" and votes.shape[1] == 2:
-        return cohen_kappa(votes[:, 0], votes[:, 1], labels=labels).estimate(scope.design)
+        return cohen_kappa(votes[:, 0], votes[:, 1], labels=labels)
     ratings = Ratings.from_table(votes, labels=labels, level=question.level, values=scale(question))
     statistics = {
         "rater_agreement": ratings.percent_agreement,
         "rater_kappa": ratings.fleiss_kappa,
         "rater_alpha": ratings.krippendorff_alpha,
     }
-    return statistics[metric]().estimate(scope.design)
+    return statistics[metric]()
+
+
+def among_raters(scope: Scope, question: Question, metric: Metric) -> Estimate:
+    votes = scope.votes[question.id]
+    votes = votes[:, (votes >= 0).any(axis=0)]
+    if votes.shape[1] < 2:
+        return Estimate.undefined_because("the set does not hold two raters' own labels")
+    return of_votes(votes, question, metric).estimate(scope.design)
 
 
 def applicable_kappa(answers: Answers) -> Estimate:

@@ -121,7 +121,7 @@ def next_step(result: GateResult) -> str:
     if result.verdict is Verdict.FAIL:
         return f"improve the instrument on other PRs, then gate again (attempts left: {left})."
     if more := _needs_more(result):
-        return f"label about {more:,} more PRs; `workbench plan` gives the chance of a pass."
+        return f"label about {more:,} more PRs, up to a size that the protocol declares or in a new study."
     return "settle the reasons given beside the criteria, then gate again."
 
 
