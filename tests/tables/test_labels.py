@@ -202,6 +202,11 @@ def test_final_labels_have_the_raters_shape_or_the_long_form():
     assert read.unlabelled == ("3",)
 
 
+def test_a_misspelt_column_of_final_labels_is_not_replaced_by_another():
+    with pytest.raises(WorkbenchError, match='Did you mean "agreed"'):
+        read_final(pd.DataFrame({"item": [1], "label": "x", "agreed": "y"}), Shape(label="agred"))
+
+
 def test_an_item_has_one_final_label():
     with pytest.raises(WorkbenchError, match="one final label"):
         read_final(pd.DataFrame({"item": [1, 1], "label": ["x", "y"]}))
@@ -213,3 +218,9 @@ def test_facts(tmp_path):
     assert found == [("1", "true", "Web"), ("2", "false", ""), ("3", "false", "Web")]
     with pytest.raises(WorkbenchError, match="one row for each item"):
         read_facts(pd.DataFrame({"item": [1, 1], "merged": [True, False]}))
+
+
+def test_a_total_is_left_out_only_at_the_foot_of_a_table():
+    words = pd.DataFrame({"item": ["total", "zero"], "ann": ["x", "y"], "bob": ["x", "y"]})
+    assert len(ratings(words, raters="ann,bob")) == 4
+    assert len(ratings(words[::-1], raters="ann,bob")) == 2

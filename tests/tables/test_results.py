@@ -121,3 +121,19 @@ def test_ids_match_by_name_url_and_github_id():
 def test_two_spellings_of_one_item_cannot_hold_two_answers():
     with pytest.raises(WorkbenchError, match='item "Acme/App#7"'):
         read_results(results("xy").assign(item=["acme/app#7", "3070601228"]), facts=FACTS)
+
+
+def test_a_column_of_models_tells_instruments_apart():
+    with pytest.raises(WorkbenchError, match="never pooled"):
+        read_results([results("xy", model="gpt"), results("xx", model="qwen")])
+
+
+@pytest.mark.parametrize(
+    ("labels", "meant"), [(["+1", "2.5"], ["+1", "2.5", None]), (["1", "2", "2,1"], ["1", None, None])]
+)
+def test_numbers_match_however_written_unless_commas_are_in_names(labels, meant):
+    rubric = Rubric(questions=(Question(id="score", prompt="?", labels=dict.fromkeys(labels, "")),))
+    frame = read_results(results(["1.0", "2,5", "2,0"]), rubric=rubric).frame
+    assert [
+        label if valid else None for label, valid in zip(frame["label"], frame["valid"], strict=True)
+    ] == meant

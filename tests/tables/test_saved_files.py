@@ -132,6 +132,7 @@ def test_an_id_merged_over_its_rows(tmp_path):
         ("a.json", '[{"item": 1,\n}]', "line 2, column 1: not valid JSON"),
         ("a.json", "[1, 2]", "row 1: 1 is not an object"),
         ("a.json", "[" * 100_000, "nests too deeply"),
+        ("a.json", json.dumps([{n: "x"} for n in range(2000)]), "2,000 different keys"),
         ("a.xlsx", "item,label\n", "not a readable workbook"),
         ("a.parquet", "item,label\n", "not a readable Parquet"),
     ],

@@ -69,6 +69,8 @@ def open_reference(folder: Path | str) -> ReferenceSet:
 
 
 def require_empty(folder: Path) -> None:
+    if folder.resolve() == Path.cwd():
+        raise WorkbenchError(f"{folder}: a set cannot replace the current folder. Name a new one.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise WorkbenchError(
             f"{folder}: it exists, and a sealed set is never overwritten. Name a new folder."

@@ -10,7 +10,7 @@ from workbench.records.spelling import label_key
 from workbench.tables.coded import EMPTY, TEXT, Coded
 from workbench.tables.layout import SOLE_QUESTION
 from workbench.tables.shape import Shape, several
-from workbench.tables.spellings import with_point
+from workbench.tables.spellings import as_number
 from workbench.tables.stack import Stack
 
 
@@ -78,4 +78,9 @@ def spell_as_rubric(stack: Stack, rubric: Rubric) -> NDArray[np.bool_]:
 
 def _labels_meant(question: Question, spellings: list[str]) -> list[str | None]:
     labels = {label_key(label): label for label in question.labels}
-    return [labels.get(label_key(text)) or labels.get(label_key(with_point(text))) for text in spellings]
+    # A spreadsheet may save +1 as 1, and 2.5 as 2,5. But beside a label such as 2,1 the comma is no point.
+    plain = () if any("," in label for label in question.labels) else question.labels
+    numbers: dict[float | None, str] = {
+        number: label for label in plain if (number := as_number(label)) is not None
+    }
+    return [labels.get(label_key(text)) or numbers.get(as_number(text)) for text in spellings]

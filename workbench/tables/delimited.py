@@ -41,11 +41,15 @@ def read_delimited(path: Path, data: bytes, expected: Collection[str]) -> Table:
 
 def _rows(data: bytes, separator: str, *, strict: bool = False) -> Iterator[list[str]]:
     lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
-    # People type a space after the comma, and a quoted cell may follow it.
-    spaced = f'{separator} "'.encode() in data
+    spaced = _space_before_quote(data, separator)
     return (
         row or [""] for row in csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=strict)
     )
+
+
+def _space_before_quote(data: bytes, separator: str) -> bool:
+    """People type a space after the comma, and a quoted cell may follow it."""
+    return b'"' in data and f'{separator} "'.encode() in data
 
 
 def _fit(head: list[list[str]], expected: Collection[str]) -> tuple[int, bool, int]:
@@ -56,7 +60,7 @@ def _fit(head: list[list[str]], expected: Collection[str]) -> tuple[int, bool, i
 
 def _regular_columns(data: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
     """Every row, by Arrow's much quicker parser, if each is one line and has `width` cells."""
-    if f'{separator} "'.encode() in data:
+    if _space_before_quote(data, separator):
         return None
     names = [str(number) for number in range(width)]
     try:

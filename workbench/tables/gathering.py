@@ -4,13 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.records.errors import WorkbenchError, suggest
 from workbench.records.rubric import Rubric
 from workbench.records.spelling import label_key
-from workbench.tables.coded import TEXT
 from workbench.tables.echo import counted, listed
 from workbench.tables.formats import Sources, read_tables
 from workbench.tables.items import caseless_items, known_items, plain_items
@@ -21,8 +19,6 @@ from workbench.tables.stack import Stack
 from workbench.tables.table import Table
 
 Further = Callable[[Layout], Mapping[str, str | None]]
-
-_TOTALS = pa.array(["total", "totals", "grand total", "total:"], TEXT)
 
 
 def gather(
@@ -151,11 +147,16 @@ def _leave_out_empty_rows(stack: Stack, layouts: Sequence[Layout]) -> None:
 
 
 def _leave_out_totals(stack: Stack) -> None:
-    items = stack["item"]
-    sums = pc.is_in(pc.utf8_lower(items.names), _TOTALS)
-    if sums.true_count and (rows := items.spread(sums, False)).any():
-        stack.notes.append(f'Left out "{items[int(rows.argmax())]}" in {stack.place(int(rows.argmax()))}.')
-        stack.keep(~rows)
+    """A last row called "Total" is no item."""
+    for last in np.unique(np.searchsorted(stack.origins, stack.starts[1:]) - 1)[::-1].tolist():
+        if last >= 0 and (name := stack["item"][last]).casefold().rstrip(":") in (
+            "total",
+            "totals",
+            "grand total",
+        ):
+            stack.notes.append(f'Left out "{name}" in {stack.place(last)}.')
+            sources = stack.sources()
+            stack.keep(~(stack["item"].holds(name) & (sources == sources[last])))
 
 
 def _refuse_rounded_ids(stack: Stack) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,9 @@ from workbench.tables.grid import name_columns
 from workbench.tables.label_studio import read_export
 from workbench.tables.table import Table
 
+MAX_KEYS = 1000
+
+_FIX = 'Give a list of objects, such as [{"item": 1, "label": "yes"}].'
 _GAP = re.compile(r"\s*")
 
 
@@ -19,13 +23,14 @@ def read_json(path: Path, text: str) -> Table:
     records = _records(_documents(path, text))
     for number, record in enumerate(records, start=1):
         if not isinstance(record, dict):
-            raise WorkbenchError(
-                f"{path}, row {number}: {json.dumps(record)[:40]} is not an object. "
-                'Give a list of objects, such as [{"item": 1, "label": "yes"}].'
-            )
+            raise WorkbenchError(f"{path}, row {number}: {json.dumps(record)[:40]} is not an object. {_FIX}")
     export = read_export(path, records)
     records, rows, questions = export or (records, range(1, len(records) + 1), None)
-    keys = list(dict.fromkeys(key for record in records for key in record))
+    keys = list(dict.fromkeys(chain.from_iterable(records)))
+    if len(keys) > MAX_KEYS:
+        raise WorkbenchError(
+            f"{path}: {len(keys):,} different keys are past the limit of {MAX_KEYS:,}. {_FIX}"
+        )
     cells, repeated = name_columns(keys, [[record.get(key) for record in records] for key in keys])
     return Table(str(path), cells, np.array(rows, np.int32), path, None, questions, repeated)
 

@@ -23,7 +23,7 @@ from workbench.tables.label_studio import CREATED, LEAD_TIME, TASK
 from workbench.tables.layout import Layout
 from workbench.tables.raters import name_raters
 from workbench.tables.shape import LONG_FORM, Shape
-from workbench.tables.spellings import mixes_decimal_marks, one_spelling, with_point
+from workbench.tables.spellings import mixes_decimal_marks, one_spelling, plain_number
 from workbench.tables.stack import Stack
 
 _COUNTED_IN_A_SEALED_SET = {"purpose": "rating", "role": "primary", "status": "answered"}
@@ -133,8 +133,8 @@ def _settle_labels(stack: Stack, shape: Shape, rubric: Rubric | None, *, numeric
             stack.require(name)
     if rubric is None:
         refuse_prompts_as_questions(stack)
-        pointed = numeric or mixes_decimal_marks(stack["label"].values())
-        stack["label"] = one_spelling(stack["label"].map(with_point) if pointed else stack["label"])
+        numbers = numeric or mixes_decimal_marks(stack["label"].values())
+        stack["label"] = one_spelling(stack["label"].map(plain_number) if numbers else stack["label"])
     elif not (valid := spell_as_rubric(stack, rubric)).all():
         row = int(valid.argmin())
         label, question = stack["label"][row], rubric.question(stack["question"][row])

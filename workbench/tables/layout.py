@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +66,11 @@ def find_layout(table: Table, shape: Shape, rubric: Rubric | None, *, or_long: b
     if or_long:
         if table.find("item") and not table.find(shape.item or "item"):
             shape = replace(shape, item=None)
-        if table.find("label") and not any(table.find(column) for _, column in shape.label_columns):
+        # A near miss is a misspelt flag, for which another column must not stand in.
+        named = (
+            table.find(it) or get_close_matches(it, table.cells, cutoff=0.8) for _, it in shape.label_columns
+        )
+        if table.find("label") and not any(named):
             sole = len(shape.label_columns) == 1 and not table.find("question")
             shape = replace(shape, label=f"{several(shape.label)[0]}|label" if sole else ())
     if shape.item:

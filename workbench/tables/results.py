@@ -91,6 +91,8 @@ def _result_columns(layout: Layout, shape: Shape) -> dict[str, str | None]:
     known = {name: table.find(name) for name in _KNOWN} | (
         {"run": table.require(shape.run)} if shape.run else {}
     )
+    if not (known["instrument"] or known["judge"]):
+        known["instrument"] = table.find("model")
     taken = {layout.item, layout.question, *(label.name for label in layout.labels)}
     known = {name: column for name, column in known.items() if column not in taken}
     taken |= {*known.values(), *table.repeated, *_KNOWN, *_OURS}

@@ -35,8 +35,10 @@ def as_numbers(texts: pa.Array) -> NDArray[np.float64]:
     return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
-def with_point(text: str) -> str:
-    return text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text
+def plain_number(text: str) -> str:
+    """`2.5` for `2,5` or `+2.50`. Other text stays."""
+    number = as_number(text)
+    return text if number is None else str(number + 0.0).removesuffix(".0")
 
 
 def mixes_decimal_marks(labels: list[str]) -> bool:
