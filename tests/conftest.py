@@ -36,7 +36,9 @@ def cli(capsys):
     def run(*arguments):
         capsys.readouterr()
         code = exit_code([str(argument) for argument in arguments])
-        return Ran(code, *capsys.readouterr())
+        ran = Ran(code, *capsys.readouterr())
+        assert "Traceback" not in ran.err, ran.err
+        return ran
 
     return run
 

@@ -4,6 +4,7 @@ A command's module imports pandas and the like inside its function, so that `--h
 """
 
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -27,14 +28,15 @@ STAGES: dict[str, list[str]] = {
 
 def build_app(only: str | None = None) -> App:
     """The whole application or, to start sooner, the one command that `only` names."""
+    known = any(only in commands for commands in STAGES.values())
     app = App(
         name="workbench",
         help="Calibrate instruments that label pull requests against blind human raters.",
-        help_format="plaintext",
+        # Markdown joins a docstring's wrapped lines, but is slow to load, and the list of commands has none.
+        help_format="markdown" if known else "plaintext",
         default_parameter=Parameter(negative=()),
         result_action="return_int_as_exit_code_else_zero",
     )
-    known = any(only in commands for commands in STAGES.values())
     for position, (stage, commands) in enumerate(STAGES.items()):
         group = Group(stage, sort_key=position)
         for rank, name in enumerate(commands):
@@ -56,6 +58,13 @@ def exit_code(arguments: Sequence[str]) -> int:
         print(f"error: {place}{error.strerror or error}.", file=sys.stderr)
     except KeyboardInterrupt:
         return INTERRUPTED
+    except Exception:
+        # Python would exit 1, which a pipeline reads as a verdict on the instrument.
+        traceback.print_exc()
+        print(
+            "error: this is a fault in the workbench. Please report it, with the lines above.",
+            file=sys.stderr,
+        )
     return BAD_INPUT
 
 

@@ -5,6 +5,8 @@ from collections import Counter
 from workbench.cli.options import HERE, AsJson, StudyFolder
 from workbench.cli.output import Output, step
 
+_POOR_CHANCE = 0.5
+
 
 def freeze(*, amend: str | None = None, folder: StudyFolder = HERE, as_json: AsJson = False) -> None:
     """Draw the sample, and lock it with the protocol and the rubric.
@@ -36,6 +38,8 @@ def freeze(*, amend: str | None = None, folder: StudyFolder = HERE, as_json: AsJ
     output.table(("stratum", "items"), strata.items())
     chance = chance_of_passing(study.protocol, study.rubric, Assumptions(), len(sample))
     output.say(f"\nA good instrument with good raters would pass {percent(chance)} of the time: see `plan`.")
+    if chance < _POOR_CHANCE and not was_frozen:
+        output.say("Until someone answers, you can still raise the size with --amend.", style="yellow")
     output.say(f"protocol.lock has the SHA-256 {study.lock_hash}")
     output.say(
         "Commit it and preregistration.md, or register them: only an outside timestamp shows their order."

@@ -46,6 +46,8 @@ def eligible(study: Study, keyed: Collection[str] = ()) -> list[str]:
 
 
 def draw_pilot(study: Study, size: int) -> list[str]:
+    if study.lock:
+        raise WorkbenchError("a pilot comes before the freeze, and this study is frozen.")
     ids = eligible(study)
     if not 1 <= size <= len(ids):
         raise WorkbenchError(

@@ -89,12 +89,13 @@ class Pilot:
 
 
 def start_pilot(study: Study, size: int, *, force: bool) -> Round:
-    if study.lock:
-        raise WorkbenchError("a pilot comes before the freeze, and this study is frozen.")
     check_people(study)
+    # Closing the last pilot is final, so first see that the next can be drawn.
     draw_pilot(study, size)
     finish(study, ["pilot"], force=force)
     with study.store.transaction():
+        if any(each.open for each in study.work.rounds("pilot")):
+            raise WorkbenchError("another command has just started a pilot. See it with: workbench status")
         items = draw_pilot(study, size)
         keep_views(study, [study.pool.entry(item) for item in items])
         made = study.work.new_round("pilot", study.rubric)

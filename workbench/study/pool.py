@@ -38,7 +38,7 @@ class Pool:
     def add(self, entries: Iterable[Entry | Problem]) -> Added:
         new, known, differing, problems = 0, 0, [], []
         # Short transactions, so that a slow source never keeps `serve` from recording answers.
-        for batch in _batched(entries, _BATCH):
+        for batch in batched(entries, _BATCH):
             with self.store.transaction():
                 for entry in batch:
                     if isinstance(entry, Problem):
@@ -67,7 +67,7 @@ class Pool:
 
     def as_json(self, ids: Iterable[str], chunk: int) -> Iterator[list[str]]:
         """Entries unparsed and in chunks, which is the cheap way to hand them to another process."""
-        for some in _batched(ids, chunk):
+        for some in batched(ids, chunk):
             yield [self.store.value("SELECT entry FROM entries WHERE id = ?", name) for name in some]
 
     def facts(self) -> dict[str, dict[str, Fact]]:
@@ -89,7 +89,7 @@ def _row(entry: Entry) -> tuple[str, str, str, str]:
     return entry.id, json.dumps(entry.facts), json.dumps(logins), entry.model_dump_json()
 
 
-def _batched(values: Iterable[T], size: int) -> Iterator[list[T]]:
+def batched(values: Iterable[T], size: int) -> Iterator[list[T]]:
     waiting = iter(values)
     while batch := list(islice(waiting, size)):
         yield batch

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from workbench.records.errors import WorkbenchError
-from workbench.reference.folder import write_reference
+from workbench.reference.folder import require_empty, write_reference
 from workbench.reference.manifest import Manifest, Preregistration, RoundSummary
 from workbench.reference.reference_set import FINAL_COLUMNS, LABEL_COLUMNS, ReferenceSet
 from workbench.study.closing import finish
@@ -24,10 +24,7 @@ def seal(study: Study, out: Path, *, items: bool, force: bool) -> ReferenceSet:
         raise WorkbenchError(
             f"{study.store.path}: the sample is not the one that was frozen. Restore a copy."
         )
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise WorkbenchError(
-            f"{out} already exists. A sealed set is never overwritten, so choose another name."
-        )
+    require_empty(out)
     study.collect()
     # Closing is final, so look first. Look again afterwards, since an answer can change until then.
     _refuse_disputes(study)

@@ -10,13 +10,15 @@ from workbench.blinding import Blinder
 from workbench.records.errors import WorkbenchError
 from workbench.records.item import Item
 from workbench.records.pull_request import Entry
+from workbench.study.pool import batched
 from workbench.study.study import Study
 
 T = TypeVar("T")
 
 Correction = tuple[str, str]
 
-_CHUNK = 50
+_CHUNK = 25
+_CHUNKS_IN_A_WAVE = 40
 _WORTH_MORE_PROCESSES = 400
 _TEXT_FIELDS = {"title", "body", "patch", "path", "previous_path", "related_tests", "what", "content"}
 
@@ -37,9 +39,11 @@ def over_blind_items(study: Study, ids: Sequence[str], function: Callable[[Item]
         entries = map(Entry.model_validate_json, chunk)
         return [function(_corrected(blinding.item(entry), corrections[entry.id])) for entry in entries]
 
-    parallel = Parallel(n_jobs=-1 if len(ids) > _WORTH_MORE_PROCESSES else 1, return_as="generator")
-    for results in parallel(map(delayed(apply), study.pool.as_json(ids, _CHUNK))):
-        yield from results
+    with Parallel(n_jobs=-1 if len(ids) > _WORTH_MORE_PROCESSES else 1, return_as="generator") as parallel:
+        # Read a wave at a time, because joblib would read on from a thread that may not use the store.
+        for wave in batched(study.pool.as_json(ids, _CHUNK), _CHUNKS_IN_A_WAVE):
+            for results in parallel(map(delayed(apply), wave)):
+                yield from results
 
 
 def keep_views(study: Study, entries: Sequence[Entry]) -> None:

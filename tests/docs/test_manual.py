@@ -1,0 +1,87 @@
+"""The manual's commands run, and its links lead somewhere."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from workbench import Study
+from workbench.cli.manual import manual
+from workbench.demo.simulation import Simulation
+from workbench.records.rubric import Rubric
+from workbench.records.shipped import EXAMPLE
+from workbench.study.serving import Serving
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def test_the_tutorial_reaches_a_verdict(cli, tmp_path, monkeypatch, capsys):
+    shutil.copytree(EXAMPLE, tmp_path / "reference_sets" / "example")
+    monkeypatch.chdir(tmp_path)
+
+    def people_work_then_ctrl_c(serving, on_change):
+        study = Study.open()
+        for person in study.links():
+            Simulation.of_the_example(study.rubric).work(study, person, slips=0.05)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Serving, "run", people_work_then_ctrl_c)
+    for language, text in blocks("docs/first-study.md"):
+        if language == "toml":
+            Path("study.toml").write_text(text)
+        elif language == "python":
+            exec(text)
+        else:
+            for program, *arguments in map(shlex.split, text.splitlines()):
+                if program == "cd":
+                    monkeypatch.chdir(*arguments)
+                else:
+                    ran = cli(*arguments)
+                    assert ran.code in ((0, 1, 3) if arguments[0] == "gate" else (0,)), ran.err
+    assert re.match(r"complete\n(PASS|FAIL|INCONCLUSIVE) .*55 PRs", capsys.readouterr().out)
+
+
+def test_the_readmes_demo_and_commands_run(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    demo = cli("demo")
+    assert demo.code == 0
+    assert re.search(
+        r"^FAIL  simulated-careless.*^PASS  simulated-careful", demo.out, re.MULTILINE | re.DOTALL
+    )
+    for report in Path("demo-study/reports").iterdir():
+        assert "simulated" in report.read_text()
+
+    lines = [line for language, text in blocks("README.md") if language == "sh" for line in text.splitlines()]
+    commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("workbench ")]
+    assert commands
+    for command in commands:
+        assert cli(*command).code == 0, command
+
+
+def test_the_demo_leaves_other_folders_alone(cli, tmp_path):
+    (tmp_path / "study").mkdir()
+    assert "the demo did not make it" in cli("demo", tmp_path).err
+    assert (tmp_path / "study").is_dir()
+
+
+def test_the_manuals_rubric_is_valid(tmp_path):
+    (text,) = (text for language, text in blocks("docs/protocol.md") if language == "toml")
+    (tmp_path / "rubric.toml").write_text(text)
+    assert Rubric.from_toml(tmp_path / "rubric.toml").question_ids == ("tested",)
+
+
+def test_the_command_reference_is_current():
+    assert (ROOT / "docs" / "cli.md").read_text() == manual(), "run: make docs"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
