@@ -1,4 +1,4 @@
-"""How often a comparison's intervals cover a true gap of zero, when the instrument favours one cohort."""
+"""How often the intervals of a cohort comparison cover the truth. An argument sets the number of studies."""
 
 import sys
 
@@ -7,10 +7,12 @@ import pandas as pd
 
 from benchmarks.measure import table
 from tests.calibration.cohorts.pools import simulated_pool
+from tests.stats.test_prediction_powered import simulate
 from workbench.calibration.cohorts.answers import Answers
 from workbench.calibration.cohorts.estimates import Outcome
 from workbench.calibration.cohorts.pool import Pool
 from workbench.stats.design import Design
+from workbench.stats.prediction_powered import corrected_rate
 
 # The share of agents' build-only PRs that the instrument calls matched, and the reference PRs in all.
 SETTINGS = ((0.25, 100), (0.25, 250), (0.25, 600), (0.0, 250))
@@ -32,8 +34,20 @@ def row(favour: float, labelled: int, studies: int) -> list[object]:
     return [f"{favour:.0%}", labelled, studies, f"{raw:.1%}", f"{corrected:.1%}", "95%"]
 
 
+def small_sample_row(rate: float, labelled: int, studies: int) -> list[object]:
+    from ppi_py import ppi_mean_ci
+
+    rng, covered = np.random.default_rng(labelled), []
+    for _ in range(studies):
+        cohort = simulate(rng, labelled=labelled, rate=rate, miss=0.2, alarm=0.05)
+        truth, given, ours = cohort.truth[:labelled, 0], cohort.predicted[:, 0], corrected_rate(cohort)
+        low, high = np.ravel(ppi_mean_ci(truth, given[:labelled], given[labelled:], alpha=0.05))
+        covered.append([ours.low <= rate <= ours.high, low <= rate <= high])
+    return [f"{rate:.0%}", labelled, studies, *(f"{share:.1%}" for share in np.mean(covered, axis=0))]
+
+
 if __name__ == "__main__":
-    studies = int(sys.argv[1]) if sys.argv[1:] else 500
+    studies = int(sys.argv[1]) if sys.argv[1:] else 300
     header = [
         "instrument's favour",
         "reference PRs",
@@ -43,3 +57,5 @@ if __name__ == "__main__":
         "target",
     ]
     table(header, (row(*setting, studies) for setting in SETTINGS))
+    header = ["true rate", "reference PRs", "studies", "corrected rate covers it", "ppi-python covers it"]
+    table(header, (small_sample_row(0.1, labelled, studies) for labelled in (30, 60, 150)))

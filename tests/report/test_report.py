@@ -8,6 +8,7 @@ import pytest
 import workbench
 from tests.calibration.simulated import simulated_reference, simulated_results
 from tests.report.studies import full_study
+from tests.study.studies import answer, frozen_study, truth
 from workbench.reference.folder import write_reference
 from workbench.report import write_junit, write_markdown
 from workbench.report.markdown import to_markdown
@@ -69,7 +70,7 @@ def test_an_adopted_set_claims_nothing_that_it_does_not_know(study):
     manifest = study.manifest.but(preregistration=None, amendments=(), rounds=(), **unknown)
     bare = replace(study, manifest=manifest, labels=study.labels[:0], items={})
     text = said(bare, simulated_results(study))
-    assert "**Not preregistered.**" in text and "| The sampling method | For the author |" in text
+    assert "**Adopted, not preregistered.**" in text and "| The sampling method | For the author |" in text
     assert not re.search("at random|Raters saw|independently|was frozen on", text)
 
 
@@ -89,12 +90,25 @@ def test_the_command_reports_on_raters_alone(cli, sealed, tmp_path):
     assert "No instrument was judged" in (tmp_path / "report.md").read_text()
 
 
+def test_a_study_is_reported_as_it_stands_but_not_while_rating_is_open(cli, tmp_path, monkeypatch):
+    study = frozen_study(tmp_path, pool=20, size=20)
+    monkeypatch.chdir(tmp_path)
+    answer(study, "r1", lambda item: truth(item) | {"risk": "low"}, evidence="It is one line.")
+    answer(study, "r2")
+    assert "while rating is open" in cli("report").err
+    study.adjudicate()
+    study.facts()[["item"]].assign(question="tested", label="yes").to_csv("results.csv", index=False)
+    assert cli("report", "results.csv").code == 0
+    page = (tmp_path / "report.html").read_text()
+    assert all(text in page for text in ("unsealed labels", "It is one line.", "Raises the limit."))
+
+
 def test_the_command_refuses_a_format_that_it_cannot_write(cli, sealed):
     ran = cli("report", *sealed, "--out", "report.pdf")
     assert ran.code == 2 and "print the HTML" in ran.err
 
 
-def test_a_job_summary_names_no_pr(study, tmp_path):
+def test_a_job_summary_gives_the_verdict_and_criteria_without_the_disputes(study, tmp_path):
     result = workbench.gate(study, simulated_results(study, accuracy=0.5))
     write_markdown(result, tmp_path / "summary.md")
     text = (tmp_path / "summary.md").read_text()

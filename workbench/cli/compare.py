@@ -137,7 +137,7 @@ def _show(comparison: Comparison, output: Output) -> None:
     rates = comparison.rates
     tables = {
         "Rates among applicable PRs": rates[rates.size_band == "all"].drop(columns="size_band"),
-        f"Gaps: the cohort's rate minus that of {comparison.against}": comparison.gaps,
+        f"Gaps: the cohort's rate minus that of {comparison.baseline}": comparison.gaps,
     }
     if comparison.cluster:
         tables[f"Odds ratios, with an intercept for each {comparison.cluster}"] = comparison.odds_ratios

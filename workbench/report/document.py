@@ -33,10 +33,15 @@ class Exhibit:
     note: str = ""
     chart: "Callable[[], LayerChart] | None" = None
     """Called only by the formats that show pictures."""
-    rows: int | None = 60
-    """The most that the page shows. The files have them all."""
+    whole: bool = False
+    """Whether the page shows every row. The files always have them all."""
     bars: bool = True
     """Whether the page may draw each interval in its row."""
+
+    @property
+    def rows(self) -> int | None:
+        """The most that the page shows. A list of items is only a taste of its file."""
+        return None if self.whole else 12 if "item" in self.data else 60
 
     @cached_property
     def grid(self) -> Grid:

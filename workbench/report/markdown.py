@@ -10,9 +10,10 @@ _MARKUP = re.compile(
     r"""[\\`*\[\]<>|&~$\#]
     | (?<![^\W_])_ | _(?![^\W_])   # inside a word, an underscore is only itself
     | :(?=[/\w]) | (?<=www)\.      # a bare address would become a link, and :name: an emoji
-    | ^[-+=] | (?<=\d)[.)](?=\s|$) # a list or a rule""",
+    | ^[-+=]                       # a list or a rule""",
     re.VERBOSE | re.IGNORECASE,
 )
+_NUMBERED = re.compile(r"^(\d+)([.)](?:\s|$))")
 # No backslash stops a mention or an e-mail link, but an empty comment does.
 _MENTION = re.compile(r"@(?![\d.]+(?:[\s,)]|$))")
 _MARKS = {"pass": "✅", "fail": "❌", "inconclusive": "❔"}
@@ -43,7 +44,8 @@ def markdown_table(grid: Grid, rows: int | None = None) -> str:
 
 
 def escape(text: str) -> str:
-    return _MENTION.sub("@<!-- -->", _MARKUP.sub(r"\\\g<0>", one_line(text)))
+    escaped = _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", one_line(text)))
+    return _MENTION.sub("@<!-- -->", escaped)
 
 
 def _parts(block: Block) -> Iterator[str]:

@@ -53,6 +53,12 @@ def corrected_gap(first: Cohort, second: Cohort, *, confidence: float = 0.95) ->
     return _contrast([(1, first), (-1, second)], confidence, floor=-1)
 
 
+def effective_clusters(codes: Codes) -> float:
+    """How many clusters of equal size would give as much information (Kish's formula)."""
+    sizes = np.bincount(codes)
+    return float(sizes.sum() ** 2 / np.square(sizes).sum())
+
+
 class _Fit(NamedTuple):
     rate: float
     influence: Floats
@@ -74,8 +80,8 @@ def _contrast(terms: list[tuple[int, Cohort]], confidence: float, *, floor: int)
     margin = z * np.linalg.norm(influence)
     if codes := [cohort.clusters for _, cohort in guarded if cohort.clusters is not None]:
         sampled = np.concatenate([c.clusters[c.labelled] for _, c in terms if c.clusters is not None])
-        if (groups := len(np.unique(sampled))) < 2:
-            return Estimate.undefined_because("the reference items are all in one cluster", n=n)
+        if (groups := effective_clusters(sampled)) < 2:
+            return Estimate.undefined_because("one cluster holds most of the reference", n=n)
         spread = np.linalg.norm(_by_cluster(influence, np.concatenate(codes))) * np.sqrt(
             groups / (groups - 1)
         )

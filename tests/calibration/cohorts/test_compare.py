@@ -8,6 +8,7 @@ from scipy.stats import false_discovery_control
 import workbench
 from benchmarks.cohorts import covers_zero
 from tests.calibration.cohorts.pools import simulated_pool
+from tests.study.studies import make_study
 from workbench.reference.folder import write_reference
 
 
@@ -177,6 +178,25 @@ def test_one_repository_is_compared_without_clusters():
     comparison = compare(simulated_pool(gap=1, repositories=1))
     assert comparison.cluster is None and gap(comparison, "raw").low > 0
     assert comparison.odds_ratios.value.isna().all()
+
+
+def test_a_pool_that_one_repository_dominates_says_why_its_intervals_are_wide(pool):
+    lopsided = pool.facts.assign(
+        repository=pool.facts.repository.mask(pool.facts.index % 2 == 0, "example/big")
+    )
+    assert "about 4 equal clusters" in compare(pool, facts=lopsided).warnings[0]
+    assert not compare(pool).warnings
+
+
+def test_the_facts_and_the_rubric_come_from_the_study(cli, tmp_path):
+    study = make_study(tmp_path, pool=80)
+    results = study.facts()[["item"]].assign(question="tested", label=["Yes", "no"] * 39 + ["yes", "maybe"])
+    results.to_csv(tmp_path / "results.csv", index=False)
+    found = cli(
+        "compare", tmp_path / "results.csv", "--by", "author_kind", "--study", tmp_path, "--json"
+    ).json
+    assert [gap["label"] for gap in found["gaps"]] == ["yes", "no"]
+    assert sum(row["unanswered"] for row in found["answers"]) == 1
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ from workbench.records.rubric import Rubric
 from workbench.reference.folder import open_reference
 from workbench.reference.reference_set import ReferenceSet
 from workbench.stats.design import Design
+from workbench.stats.prediction_powered import effective_clusters
 from workbench.stats.significance import adjusted_p_values
 from workbench.stats.terms import Codes
 from workbench.tables import Results, Shape, Sources, match_items, read_facts, read_results
@@ -107,6 +108,7 @@ def compare(
         outside=len(set(items) - set(known.frame["item"])),
         runs=len(scored.runs),
         cluster=None if design.clusters is None else cluster,
+        effective_clusters=None if design.clusters is None else effective_clusters(design.clusters),
         standardised=standardised,
         items=pd.DataFrame({"cohort": pool.cohort, "weight": pool.weights}).reset_index(),
         pairs=pairs,

@@ -30,6 +30,8 @@ class Comparison:
     """PRs with results but no facts, which were left out."""
     runs: int
     cluster: str | None
+    effective_clusters: float | None
+    """How many equal clusters the PRs are worth."""
     standardised: tuple[str, ...]
     items: pd.DataFrame
     """The PRs that were compared, each with its `cohort` and `weight`."""
@@ -51,6 +53,11 @@ class Comparison:
             return False
         tested = {each.question for each in self.calibration.judgements if not about_raters(each.criterion)}
         return set(self.gaps.question) <= tested
+
+    @property
+    def baseline(self) -> str:
+        """The baseline cohort, as it reads in a sentence."""
+        return f"{self.by} = {self.against}" if self.against in ("true", "false") else self.against
 
     @property
     def status(self) -> str:
@@ -113,7 +120,7 @@ class Comparison:
         """Some of the rows of `gaps`, on an axis that fits them all."""
         cohorts = self.gaps.cohort.unique()
         metric = gaps.method if len(cohorts) == 1 else gaps.cohort + " · " + gaps.method
-        axis = f"Rate of {cohorts[0] if len(cohorts) == 1 else 'the cohort'} minus rate of {self.against}"
+        axis = f"Rate of {cohorts[0] if len(cohorts) == 1 else 'the cohort'} minus rate of {self.baseline}"
         rows = gaps.assign(question=gaps.label, metric=metric, threshold=0)
         span = min(-0.1, self.gaps.low.min()), max(0.1, self.gaps.high.max())
         return interval_chart(rows, axis=axis, bar="no gap", span=span)

@@ -11,6 +11,8 @@ from workbench.calibration.decision import MOST_UNLABELLED
 if TYPE_CHECKING:
     from workbench.calibration.cohorts.comparison import Comparison
 
+_FEW_CLUSTERS = 20
+
 
 def subject(comparison: Comparison) -> str:
     if comparison.calibration:
@@ -46,6 +48,11 @@ def warnings(comparison: Comparison) -> Iterator[str]:
         yield (
             f"There is no valid answer on {question} for {shares.max():.0%} of the {cohort} cohort. "
             "Raw rates leave those PRs out."
+        )
+    if (worth := comparison.effective_clusters) and worth < _FEW_CLUSTERS:
+        yield (
+            f"By {comparison.cluster}, these PRs are worth only about {worth:.0f} equal clusters, so "
+            "intervals that extend to new ones are wide. To speak for this pool alone, use --cluster item."
         )
     if (calibration := comparison.calibration) is None:
         return

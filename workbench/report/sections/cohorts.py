@@ -47,8 +47,8 @@ def comparison_report(comparison: Comparison) -> Document:
 
 def _gaps(comparison: Comparison) -> Iterator[Block]:
     sentences = [
-        f"A gap is a cohort's rate of a label minus the rate of {comparison.against}, among the PRs to which "
-        "the question applies. A raw gap takes the instrument at its word."
+        f"A gap is a cohort's rate of a label minus the rate of {comparison.baseline}, among the PRs to "
+        "which the question applies. A raw gap takes the instrument at its word."
     ]
     if comparison.standardised:
         sentences.append(
@@ -81,7 +81,7 @@ def _odds_ratios(comparison: Comparison) -> Iterator[Block]:
     )
     yield Exhibit(
         "odds-ratios",
-        f"Odds of each label, over those of {comparison.against}",
+        f"Odds of each label, over those of {comparison.baseline}",
         comparison.odds_ratios,
         note,
         bars=False,
@@ -93,9 +93,7 @@ def _rates(comparison: Comparison) -> Iterator[Block]:
     overall = rates.size_band == "all"
     yield Exhibit("rates", "Each label's rate among applicable PRs", rates[overall].drop(columns="size_band"))
     if not overall.all():
-        yield Exhibit(
-            "rates-by-size", "The raw rates by size band", rates[~overall].drop(columns="method"), rows=30
-        )
+        yield Exhibit("rates-by-size", "The raw rates by size band", rates[~overall].drop(columns="method"))
     note = "Raw rates count only the applicable PRs, and the instrument decides which those are."
     yield Exhibit("answers", "What became of every PR", comparison.answers, note)
 
@@ -106,7 +104,7 @@ def _selection(comparison: Comparison) -> Iterator[Block]:
     if (pairs := comparison.pairs) is not None:
         note = f"A partner is the nearest within {WINDOW_DAYS} days, in the same repository and size band."
         yield Exhibit("matching", "What matching found", pairs.outcome.value_counts().reset_index(), note)
-        yield Exhibit("pairs", "Each PR's partner", pairs, rows=5)
+        yield Exhibit("pairs", "Each PR's partner", pairs)
     if len(comparison.balance):
-        note = f"The baseline is {comparison.against}. A difference within ±0.1 is usually taken as balance."
+        note = f"The baseline is {comparison.baseline}. A difference within ±0.1 is usually taken as balance."
         yield Exhibit("balance", "How alike the cohorts are", comparison.balance, note)

@@ -27,7 +27,7 @@ def disputes(result: GateResult) -> Iterator[Block]:
     sentences = (
         f"The raters disagreed on {(ranked.raters > 0).sum():,} PRs.",
         f"The instrument differed from the reference on {(ranked.instrument > 0).sum():,}."
-        * bool(result.questions),
+        * any(len(each.answers) for each in result.questions),
         shown_part(reference),
         f"The {MOST_CASES} with the most disputed questions are set out below." * (len(ranked) > MOST_CASES),
         "The set does not hold the PRs' content, so their views cannot be shown." * (not reference.items),
@@ -35,7 +35,7 @@ def disputes(result: GateResult) -> Iterator[Block]:
     yield Paragraph(" ".join(filter(None, sentences)))
     if among_raters.any():
         frame = answers[among_raters].dropna(axis="columns", how="all").reset_index()
-        yield Exhibit("disputes", "Where the raters disagreed", frame, rows=12)
+        yield Exhibit("disputes", "Where the raters disagreed", frame)
     for item, (raters, instrument) in ranked.head(MOST_CASES).iterrows():
         counts = {"raters disagree": raters, "instrument differs": instrument}
         yield Case(

@@ -42,7 +42,7 @@ def answers(result: GateResult) -> Iterator[Block]:
     yield from evidence(result.tables, "instrument")
     if len(errors := _stacked({each.question: each.errors for each in result.questions})):
         title = "Where the instrument differs from the reference"
-        yield Exhibit("errors", title, errors, shown_part(result.reference), rows=12)
+        yield Exhibit("errors", title, errors, shown_part(result.reference))
 
 
 def reruns(result: GateResult) -> Iterator[Block]:
@@ -64,7 +64,7 @@ def reruns(result: GateResult) -> Iterator[Block]:
         "A PR flips unless every run gives it the same valid answer.",
     )
     if len(flips := _stacked({each.question: each.flips for each in result.questions})):
-        yield Exhibit("flips", "The flips", flips, shown_part(result.reference), rows=12)
+        yield Exhibit("flips", "The flips", flips, shown_part(result.reference))
 
 
 def _confusion(evidence: QuestionEvidence) -> Exhibit:

@@ -60,7 +60,7 @@ def methods(result: GateResult) -> Iterator[Block]:
     yield Exhibit(
         "grras",
         "The GRRAS checklist",
-        pd.DataFrame(rows, columns=["item", "asks for", "this study"]),
+        pd.DataFrame(rows, columns=["number", "asks for", "this study"]),
         "Guidelines for Reporting Reliability and Agreement Studies (Kottner and others, 2011).",
     )
     definitions = [

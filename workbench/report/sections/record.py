@@ -72,7 +72,7 @@ def history(result: GateResult) -> Iterator[Block]:
     if manifest.amendments:
         amendments = [(moment(each.at), each.reason, "; ".join(each.changes)) for each in manifest.amendments]
         frame = pd.DataFrame(amendments, columns=["when", "reason", "changes"])
-        yield Exhibit("amendments", "Every amendment", frame, rows=None)
+        yield Exhibit("amendments", "Every amendment", frame, whole=True)
     if result.attempts:
         attempts = [
             (number, moment(each.at), each.instrument, each.results[:12], each.verdict)
@@ -80,7 +80,7 @@ def history(result: GateResult) -> Iterator[Block]:
         ]
         frame = pd.DataFrame(attempts, columns=["attempt", "when", "instrument", "results", "verdict"])
         note = f"The protocol allows {manifest.protocol.attempts} distinct sets of results."
-        yield Exhibit("attempts", "Every attempt at the gate", frame, note, rows=None)
+        yield Exhibit("attempts", "Every attempt at the gate", frame, note, whole=True)
     if result.attempt and not result.recorded:
         yield Paragraph(
             f"These results are not in the log. The gate command logs them as attempt {result.attempt}."

@@ -49,7 +49,7 @@ def summary(result: GateResult) -> Summary:
 def provenance(manifest: Manifest) -> str | None:
     warnings = (
         _NOT_PEOPLE.get(manifest.labelled_by),
-        "Not preregistered" if manifest.preregistration is None else None,
+        "Adopted, not preregistered" if manifest.preregistration is None else None,
         "Exploratory" if manifest.exploratory else None,
     )
     return " · ".join(filter(None, warnings)) or None
@@ -83,7 +83,7 @@ def criteria_table(result: GateResult) -> Exhibit:
     tally = "" if result.mode == "monitor" else f"{met} of {len(result.judgements)} are met. "
     note = f"{tally}The intervals are two-sided, at {level(result.confidence)}."
     return Exhibit(
-        "criteria", "The criteria", _criteria(result).drop(columns="threshold"), note, rows=None, bars=False
+        "criteria", "The criteria", _criteria(result).drop(columns="threshold"), note, whole=True, bars=False
     )
 
 
