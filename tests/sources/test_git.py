@@ -67,6 +67,11 @@ def test_other_forges_merge_messages(repo, message):
     assert {n: pull.change.title for n, pull in pulls(repo.folder).items()} == {9: "Add totals"}
 
 
+def test_a_repository_that_holds_a_table_is_still_read_as_a_repository(repo):
+    repo.commit("Keep a list (#1)", {"data/prs.csv": "url\n"})
+    assert list(pulls(repo.folder)) == [1]
+
+
 def test_a_number_used_twice_loses_neither_change(repo):
     repo.commit("One (#1)", {"a.py": "a\n"})
     again = repo.commit("Two (#1)", {"a.py": "b\n"})

@@ -1,5 +1,6 @@
 import gzip
 import json
+import socket
 import time
 from datetime import date
 
@@ -165,6 +166,13 @@ def test_one_bad_pull_request_does_not_stop_the_rest(github, both, fault, messag
     assert list(entries) == ["acme/shop#2"]
     assert "list.txt, line 1, acme/shop#1" in problem
     assert message in problem
+
+
+def test_an_unreachable_server_stops_the_source_at_its_first_pull_request(github, both):
+    with socket.socket() as deaf, pytest.raises(WorkbenchError, match="cannot reach"):
+        deaf.bind(("127.0.0.1", 0))
+        read(both, api_url=f"http://127.0.0.1:{deaf.getsockname()[1]}")
+    assert len(github.waits) == 4
 
 
 def test_a_stopped_run_resumes_from_the_cache(github, both):

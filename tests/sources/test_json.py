@@ -48,6 +48,7 @@ def test_json_is_read_however_it_is_laid_out(path, text, encoding):
         (json.dumps({"repository": "acme/shop", "number": 3}), "title: this key is required"),
         (json.dumps(PULL | {"number": "three"}), 'number: "three" is neither'),
         (json.dumps(PULL | {"created_at": "01/02/2025"}), "created_at: '01/02/2025'"),
+        (json.dumps(PULL | {"created_at": 20250613}), "reads as the year 1970"),
         (json.dumps(PULL | {"related_test": []}), 'Did you mean "related_tests"?'),
         (json.dumps(PULL | {"diff": "see the attachment"}), "not a unified diff"),
         (json.dumps({"id": "x", "parts": [{"name": "n", "text": "t", "audiance": "raters"}]}), "parts[1]"),
@@ -123,6 +124,7 @@ def test_dates_are_whole_days_in_utc_and_an_undated_pull_request_is_reported(pat
     json_lines(path, *(PULL | {"number": n, "created_at": moment} for n, moment in enumerate(moments, 1)))
     entries, (problem,) = read(path, since=date(2025, 3, 1), until=date(2025, 3, 2))
     assert list(entries) == ["acme/shop#2", "acme/shop#3"]
+    assert entries["acme/shop#3"].facts["created_at"] == "2025-03-02T23:59:59+00:00"
     assert "acme/shop#4: it has no created_at" in problem
 
 

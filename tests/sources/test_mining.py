@@ -1,9 +1,12 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.sources.reading import read
 from workbench import Study
 from workbench.records.rubric import Rubric, rubric_path
 from workbench.sources import SourceOptions
+from workbench.sources.git.alignment import align
 from workbench.sources.git.mining import mine_bugs
 
 START = '''"""Prices.
@@ -130,6 +133,17 @@ def test_code_is_followed_when_braces_move_and_when_it_moves_to_another_file(rep
     repo.commit("Split the file (#5)", {"a.c": other, "b.c": "int b;\n" + function})
     repo.edit("Fix a read past the end (#6)", "b.c", "items[count]", "items[count - 1]")
     assert pairs(repo) == ["2|6"]
+
+
+_CODE = st.lists(st.sampled_from(["a", "b1", "(", ")", ",", ";", "+", "'", "\n"]), max_size=30).map("".join)
+
+
+@given(_CODE, _CODE)
+def test_a_changed_name_is_never_taken_for_layout(before, after):
+    old, new = (dict(enumerate(f"{before}{name}{after}".split("\n"), 1)) for name in ("x", "y"))
+    alignment, line = align(old, new), before.count("\n") + 1
+    assert line in alignment.changed_old & alignment.changed_new
+    assert align(old, old).changed_old == set()
 
 
 def test_typos_tests_and_features_are_not_fixes(repo):

@@ -26,7 +26,7 @@ def hidden_facts(columns: Mapping[str, Any], people: Iterable[str | None] = ()) 
     """The short, plain values. Long text, lists, addresses and anything that names a person are left out."""
     known = {person.casefold() for person in (*people, *people_in(columns)) if person}
     return {
-        name: value
+        name: value.strip() if isinstance(value, str) else value
         for name, value in columns.items()
         if name.strip() not in ("", "item")
         and _is_plain(value)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from workbench.records.errors import WorkbenchError
 from workbench.records.pull_request import Entry
@@ -13,6 +12,7 @@ from workbench.sources.aidev.reader import read_aidev
 from workbench.sources.entries import parse_entry
 from workbench.sources.github.reader import Listed, read_listed
 from workbench.sources.options import Problem, SourceOptions, attempt
+from workbench.sources.table_rows import table_rows
 from workbench.tables import Table, read_table, read_text
 from workbench.tables.formats import PARQUET, WORKBOOKS
 
@@ -31,7 +31,7 @@ def read_list(path: Path, options: SourceOptions) -> Iterator[Entry | Problem]:
     if all(map(table.find, MAIN_COLUMNS)):
         return read_aidev([path], options)
     if table.find("diff|patch"):
-        return (attempt(where, parse_entry, row) for where, row in _rows(table))
+        return (attempt(where, parse_entry, row) for where, row in table_rows(table))
     return read_listed(_from_table(table), options)
 
 
@@ -51,10 +51,10 @@ def _from_lines(path: Path, lines: list[tuple[int, str]]) -> Iterator[Listed | P
 
 def _from_table(table: Table) -> Iterator[Listed | Problem]:
     columns = _address_columns(table)
-    for where, row in _rows(table):
-        first, *number = (row.pop(column, "").strip() for column in columns)
+    for where, row in table_rows(table):
+        first, *number = (row.pop(column, "") for column in columns)
         text = f"{first.rstrip('/')}#{number[0].lstrip('#').removesuffix('.0')}" if number else first
-        yield _listed(where, text, {name.strip(): cell.strip() for name, cell in row.items()})
+        yield _listed(where, text, row)
 
 
 def _address_columns(table: Table) -> list[str]:
@@ -79,12 +79,6 @@ def _address_columns(table: Table) -> list[str]:
     raise WorkbenchError(
         f'{table.name}: {found}. Give their URLs in a column called "url", or give "repository" and "number".'
     )
-
-
-def _rows(table: Table) -> Iterator[tuple[str, dict[str, Any]]]:
-    for number, *cells in table.frame.itertuples(name=None):
-        row = zip(table.frame.columns, cells, strict=True)
-        yield table.place(number), {name: cell for name, cell in row if isinstance(cell, str)}
 
 
 def _listed(where: str, text: str, columns: dict[str, str]) -> Listed | Problem:

@@ -37,7 +37,7 @@ class SourceOptions:
         return bool(self.since or self.until)
 
     def covers(self, moment: datetime) -> bool:
-        return (self.since or date.min) <= utc_day(moment) <= (self.until or date.max)
+        return (self.since or date.min) <= in_utc(moment).date() <= (self.until or date.max)
 
 
 @dataclass(frozen=True)
@@ -60,5 +60,6 @@ def attempt(where: str, read: Callable[..., T], *arguments: object) -> T | Probl
         return Problem(where, str(error).lstrip(",: "))
 
 
-def utc_day(moment: datetime) -> date:
-    return (moment.astimezone(UTC) if moment.tzinfo else moment).date()
+def in_utc(moment: datetime) -> datetime:
+    """A time that names no zone is taken to be in UTC."""
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -11,6 +11,7 @@ from workbench.records.change import Change, ChangedFile, Check, Issue
 from workbench.records.pull_request import Facts, PullRequest
 from workbench.sources.diffs import file_status, hunks, split_diff
 from workbench.sources.facts import distinct, hidden_facts, people_in
+from workbench.sources.options import in_utc
 from workbench.sources.shape import Shape
 
 _REPOSITORY = re.compile(r"(?:https?://[^/]+/(?:api/v3/)?(?:repos/)?)?([\w.-]+(?:/[\w.-]+)*?)(?:\.git)?/?")
@@ -136,6 +137,14 @@ class _PullRequest(Shape):
     @classmethod
     def _blank_is_absent(cls, value: object) -> object:
         return value.strip() or None if isinstance(value, str) else value
+
+    @field_validator("created_at")
+    @classmethod
+    def _in_utc(cls, moment: datetime | None) -> datetime | None:
+        # Pydantic reads a bare number as seconds, so 20250613 or a spreadsheet's date would fall in 1970.
+        if moment and not 1971 <= moment.year < 3000:
+            raise ValueError(f"this reads as the year {moment.year}. Write it as 2025-06-13T06:21:03Z.")
+        return moment and in_utc(moment)
 
     @model_validator(mode="after")
     def _nothing_is_lost_to_a_typo(self) -> Self:

@@ -59,7 +59,9 @@ def _read_folder(folder: Path, options: SourceOptions) -> Iterator[Entry | Probl
     from workbench.sources.aidev.layout import main_tables
     from workbench.sources.git.repository import is_repository
 
-    if tables := main_tables(folder):
+    # AIDev is itself published as a git repository, and any other repository may hold a prs.csv.
+    tables = main_tables(folder)
+    if tables and (tables[0].stem != "prs" or not is_repository(folder)):
         from workbench.sources.aidev.reader import read_aidev
 
         return read_aidev(tables, options)

@@ -14,6 +14,7 @@ from workbench.sources.aidev.net_diff import net_files
 from workbench.sources.aidev.rows import Row, key_text, rows_for
 from workbench.sources.github_shape import parse_github
 from workbench.sources.options import Problem, SourceOptions, attempt
+from workbench.sources.table_rows import table_rows
 from workbench.tables import read_table
 
 _MERGE = re.compile(r"Merge (branch|remote-tracking branch|pull request|commit|tag) |Merge \S+ into ")
@@ -36,14 +37,11 @@ def _main_rows(path: Path) -> Iterator[tuple[str, Row]]:
     table = read_table(path, expected=_OWN_COLUMNS)
     for name in ("id", "title", "html_url", "merged_at"):
         table.require(name, fix="Is this an AIDev table?")
-    own = {table.find(name): name for name in _OWN_COLUMNS}
-    names = [own.get(name, name) for name in table.frame.columns]
-    for number, *cells in table.frame.itertuples(name=None):
-        row: Row = {name: cell for name, cell in zip(names, cells, strict=True) if isinstance(cell, str)}
+    for where, row in table_rows(table, _OWN_COLUMNS):
         if "id" in row:
             row["id"] = key_text(row["id"])
         # R and spreadsheets write words such as NA for a date that is missing.
-        yield table.place(number), row | {"merged": any(map(str.isdigit, row.get("merged_at", "")))}
+        yield where, row | {"merged": any(map(str.isdigit, row.get("merged_at", "")))}
 
 
 def _may_be_covered(row: Row, options: SourceOptions) -> bool:

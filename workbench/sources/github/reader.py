@@ -12,7 +12,7 @@ from workbench.sources.addresses import Address
 from workbench.sources.github.client import Client, Missing, ServerUnusable
 from workbench.sources.github.issues import linked_issues
 from workbench.sources.github_shape import parse_github
-from workbench.sources.options import Problem, SourceOptions, attempt, utc_day
+from workbench.sources.options import Problem, SourceOptions, attempt, in_utc
 
 
 class Listed(NamedTuple):
@@ -69,7 +69,7 @@ def _within_dates(client: Client, repository: Address, options: SourceOptions) -
             newest_first = f"repos/{repository}/pulls?state=all&sort=created&direction=desc"
             for pull in client.pages(newest_first, fresh_for=0):
                 created = datetime.fromisoformat(pull["created_at"])
-                if options.since and utc_day(created) < options.since:
+                if options.since and in_utc(created).date() < options.since:
                     break
                 if options.covers(created):
                     numbers.add(int(pull["number"]))
