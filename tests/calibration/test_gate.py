@@ -45,6 +45,14 @@ def test_the_default_criteria_tell_instruments_apart(accuracy, verdict):
     assert gate(reference, simulated_results(reference, accuracy=accuracy)).verdict == verdict
 
 
+@pytest.mark.parametrize(("wrong", "advice"), [(17, "label about"), (23, "improve the instrument")])
+def test_more_labels_are_advised_only_where_they_could_bring_a_pass(wrong, advice):
+    reference = simulated_reference(100, criteria=[AGREEMENT])
+    result = gate(reference, perfect(reference).iloc[wrong:])
+    assert result.verdict == "inconclusive"
+    assert result.next_step.startswith(advice)
+
+
 def test_the_estimates_are_scikit_learns():
     for_label = [{"metric": name, "label": "matched", "at_least": 0.5} for name in ("recall", "precision")]
     reference = simulated_reference(criteria=[AGREEMENT, KAPPA, ALARMS, *for_label])

@@ -1,12 +1,19 @@
+import os
+import re
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+import yaml
 
 from tests.calibration.simulated import simulated_reference, simulated_results
 from workbench.reference.folder import write_reference
+
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 @pytest.fixture
@@ -176,3 +183,43 @@ def test_both_orders_of_llmbar(cli, data, tmp_path):
     folder = adopted(cli, tmp_path, criteria, "--final", source / "final.csv")
     found = estimates(cli("gate", folder, source / "gpt-4.csv", "--json"))
     assert found == pytest.approx({"agreement": 0.955, "position_consistency": 0.95})
+
+
+def test_the_manuals_pytest_example_runs(sealed):
+    manual = (DOCS / "gating.md").read_text(encoding="utf-8")
+    example = {}
+    exec(re.search(r"```python\n(.*?)```", manual, re.S)[1], example)
+    shutil.copy("good.csv", "results.csv")
+    example["test_the_judge_is_calibrated"]()
+    shutil.copy("middling.csv", "results.csv")
+    with pytest.raises(AssertionError):
+        example["test_the_judge_is_calibrated"]()
+
+
+def test_the_workflow_keeps_every_attempt_and_only_a_passing_baseline(sealed, tmp_path):
+    """Its own shell steps, in a clone of a local repository."""
+    jobs = yaml.safe_load((DOCS / "gate-workflow.yml").read_text())["jobs"]
+    steps = {step.get("name"): step.get("run") for job in jobs.values() for step in job["steps"]}
+    variables = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GITHUB_STEP_SUMMARY": "summary",
+        "REFERENCE": "v1",
+        "INSTRUMENT": "judge@1",
+    }
+
+    def bash(script):
+        return subprocess.run(["bash", "-ec", script], env=variables, capture_output=True, text=True)
+
+    bash(
+        "git init -b main; git init --bare origin; git remote add origin ./origin; git add v1\n"
+        "git -c user.name=test -c user.email=test@example.com commit -m Seal; git push -u origin main"
+    ).check_returncode()
+    for results, code in (("good.csv", 0), ("poor.csv", 1)):
+        shutil.copy(results, "results.csv")
+        assert bash(steps["Gate the release"].replace("--html report.html", "")).returncode == code
+        bash(steps["Keep the attempt, whatever its verdict"]).check_returncode()
+    assert len(bash("git -C origin show main:v1/attempts.jsonl").stdout.splitlines()) == 2
+    assert bash("git -C origin show main:released.csv").stdout == (tmp_path / "good.csv").read_text()
+    assert bash(steps["Look for a regression"]).returncode == 1
+    assert "REGRESSION" in (tmp_path / "summary").read_text()

@@ -118,7 +118,7 @@ def next_step(result: GateResult) -> str:
         return "log this attempt with `workbench gate` or record=True before you release."
     if left <= 0:
         return "this set's attempts are used up. Label a new sample before gating again."
-    if result.verdict is Verdict.FAIL:
+    if result.verdict is Verdict.FAIL or any(judged.misses for judged in result.judgements):
         return f"improve the instrument on other PRs, then gate again (attempts left: {left})."
     if more := _needs_more(result):
         return f"label about {more:,} more PRs, up to a size that the protocol declares or in a new study."

@@ -26,7 +26,7 @@ def gate(
     /,
     *results: Path,
     instrument: str | None = None,
-    baseline: Annotated[tuple[Path, ...], Parameter(consume_multiple=False)] = (),
+    baseline: Annotated[tuple[Path, ...], Parameter(consume_multiple=False, show_default=False)] = (),
     baseline_instrument: str | None = None,
     monitor: bool = False,
     html: Path | None = None,
