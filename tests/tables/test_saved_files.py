@@ -44,6 +44,7 @@ SAVED_AS = {
     "ids as decimals": CLEAN.replace("12,", "12.0,", 1).replace("228,", "228.0,"),
     "a repeated row": CLEAN + "13,Bob,None\n",
     "two files joined": CLEAN.replace("13,Bob", "item,rater,label\n13,Bob"),
+    "a NUL in another column": CLEAN.replace("label\n", "label,note\n").replace("N/A\n", "N/A,\0\n"),
     "a total": CLEAN + "Total,,6\n",
 }
 

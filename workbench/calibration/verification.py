@@ -89,25 +89,18 @@ def verify(
     stated = read_manifest(Path(reference))
     if changed := changed_files(Path(reference), stated):
         return Verification(stated["hash"], tuple(changed))
-    sealed = open_reference(reference)
-    rubric = sealed.manifest.rubric
-    read = (
-        None
-        if results is None
-        else read_results(results, shape, rubric, instrument=instrument, facts=sealed.facts)
-    )
+    sealed, read = open_reference(reference), None
+    if results is not None:
+        read = read_results(results, shape, sealed.manifest.rubric, instrument=instrument, facts=sealed.facts)
     scope = Scope(sealed, _part(sealed, read))
-    trial, estimates, unchecked = read and align(scope, read), [], []
+    trial = read and align(scope, read)
     with warnings.catch_warnings(action="ignore"):  # The libraries warn where we say "undefined".
-        for criterion, question in _checks(scope, trial):
-            name = f"{criterion.metric} ({criterion.label})" if criterion.label else criterion.metric
-            if both := _recompute(scope, trial, criterion, question, name):
-                estimates.append(both)
-            else:
-                unchecked.append(name)
-    return Verification(
-        stated["hash"], (), tuple(estimates), tuple(_notes(scope, unchecked)), read and read.echo
-    )
+        found = [
+            (criterion, _recompute(scope, trial, criterion, on)) for criterion, on in _checks(scope, trial)
+        ]
+    estimates = tuple(both for _, both in found if both)
+    notes = _notes(scope, [criterion.metric for criterion, both in found if not both])
+    return Verification(stated["hash"], (), estimates, tuple(notes), read and read.echo)
 
 
 def _part(reference: ReferenceSet, results: Results | None) -> Part:
@@ -128,22 +121,18 @@ def _checks(scope: Scope, trial: Trial | None) -> list[tuple[Criterion, Question
         *(Criterion(metric=name, at_least=0) for name in _ALWAYS),
         *scope.reference.manifest.protocol.criteria,
     ]
-    checks = {
-        (question.id, criterion.metric, criterion.label): (criterion, question)
-        for question in scope.questions
-        for criterion in criteria
-        if question in questions_of(criterion, scope)
-        and (
-            len(scope.raters) > 1
-            if about_raters(criterion)
-            else trial and trial.answers[question.id].labelled.any()
-        )
-    }
+    checks = {}
+    for question in scope.questions:
+        answered = trial is not None and trial.answers[question.id].labelled.any()
+        for criterion in criteria:
+            possible = len(scope.raters) > 1 if about_raters(criterion) else answered
+            if possible and question in questions_of(criterion, scope):
+                checks[question.id, criterion.metric, criterion.label] = criterion, question
     return list(checks.values())
 
 
 def _recompute(
-    scope: Scope, trial: Trial | None, criterion: Criterion, question: Question, name: str
+    scope: Scope, trial: Trial | None, criterion: Criterion, question: Question
 ) -> Recomputed | None:
     metric, weights = criterion.metric, scope.facts["weight"].fillna(1).to_numpy(float)
     if about_raters(criterion):
@@ -157,6 +146,7 @@ def _recompute(
         theirs = second_opinion.of_answers(criterion, answers, weights[answers.labelled])
     else:
         return None
+    name = f"{metric} ({criterion.label})" if criterion.label else metric
     library = "krippendorff" if by_alpha else "scikit-learn"
     return None if theirs is None else Recomputed(question.id, name, ours.value, theirs, library)
 
@@ -167,7 +157,7 @@ def _unweighted(scope: Scope) -> Scope:
     return replace(scope, reference=replace(scope.reference, facts=scope.reference.facts.assign(weight=1.0)))
 
 
-def _notes(scope: Scope, unchecked: list[str]) -> Iterator[str]:
+def _notes(scope: Scope, unchecked: list[Metric]) -> Iterator[str]:
     if unchecked:
         yield f"Neither library can recompute these for this set: {', '.join(dict.fromkeys(unchecked))}."
     if scope.design.weights is not None:

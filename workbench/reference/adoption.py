@@ -1,9 +1,7 @@
 """A reference set from labels that were made elsewhere."""
 
-import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +16,8 @@ from workbench.reference.final_labels import decide_final_labels
 from workbench.reference.folder import require_empty, write_reference
 from workbench.reference.inferred_rubric import infer_rubric
 from workbench.reference.manifest import LabelledBy, Manifest, RoundSummary
-from workbench.reference.reference_set import ReferenceSet
+from workbench.reference.pseudonyms import assign_pseudonyms, under_pseudonyms
+from workbench.reference.reference_set import LABEL_COLUMNS, ReferenceSet
 from workbench.tables import Echo, Shape, Sources, read_facts, read_final, read_labels
 
 ROUND = "adopted"
@@ -90,14 +89,10 @@ def adopt(
     if not (sampled := rated or given):
         raise WorkbenchError("there is nothing to adopt. Give --labels, --final or both.")
 
-    ratings = (
-        _as_text(rated.frame)
-        if rated
-        else pd.DataFrame(columns=["item", "question", "rater", "label"], dtype="str")
-    )
+    ratings = _as_text(rated.frame) if rated else pd.DataFrame(columns=LABEL_COLUMNS[:4], dtype="str")
     decided = decide_final_labels(ratings, _as_text(given.frame) if given else None)
     items = sorted({*sampled.frame["item"].cat.categories, *sampled.unlabelled})
-    pseudonyms = _pseudonyms(ratings)
+    pseudonyms = assign_pseudonyms(ratings)
     public = _public_protocol(stated or _default_protocol(len(items)), pseudonyms, labelled_by)
     sealed_facts, fact_notes = adopted_facts(items, about, public)
     rubric = rubric or infer_rubric(pd.concat([ratings, decided.final]))
@@ -107,8 +102,11 @@ def adopt(
         protocol=public,
         rubric=rubric,
         rounds=_rounds(ratings, pseudonyms),
-        flow={"in the files": len(decided.unrated.union(items)), "adopted": len(items)}
-        | {"with every final label": int(complete.sum())},
+        flow={
+            "in the files": len(decided.unrated.union(items)),
+            "adopted": len(items),
+            "with every final label": int(complete.sum()),
+        },
         labelled_by=labelled_by or _stated_labeller(stated),
         sampling="unknown",
         blinding="unknown",
@@ -127,16 +125,6 @@ def adopt(
 
 def _as_text(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.astype(dict.fromkeys(frame.select_dtypes("category").columns, "str"))
-
-
-def _pseudonyms(ratings: pd.DataFrame) -> dict[str, str]:
-    """Numbered by a hash of each rater's labels, so that neither names nor the order of files shows."""
-
-    def fingerprint(own: pd.DataFrame) -> bytes:
-        return sha256("\n".join(sorted(own["item"] + own["question"] + own["label"])).encode()).digest()
-
-    raters = sorted((fingerprint(own), str(rater)) for rater, own in ratings.groupby("rater"))
-    return {rater: f"person-{number}" for number, (_, rater) in enumerate(raters, start=1)}
 
 
 def _default_protocol(items: int) -> Protocol:
@@ -176,26 +164,8 @@ def _rounds(ratings: pd.DataFrame, pseudonyms: dict[str, str]) -> tuple[RoundSum
 
 
 def _sealed_labels(ratings: pd.DataFrame, pseudonyms: dict[str, str]) -> pd.DataFrame:
-    labels = ratings.assign(
-        rater=ratings["rater"].map(pseudonyms),
-        round=ROUND,
-        purpose="rating",
-        role="primary",
-        status="answered",
-    )
-    # A name of a letter or two, or a number, would match ordinary words.
-    names = {
-        name.casefold(): hidden for name, hidden in pseudonyms.items() if len(name) > 2 and not name.isdigit()
-    }
-    if "evidence" in labels and names:
-        named = re.compile(
-            rf"(?<!\w)({'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})(?!\w)", re.I
-        )
-        labels["evidence"] = labels["evidence"].map(
-            lambda text: named.sub(lambda found: names.get(found[0].casefold(), "a rater"), text),
-            na_action="ignore",
-        )
-    return labels.sort_values(["item", "question", "rater"])
+    labels = under_pseudonyms(ratings, pseudonyms).sort_values(["item", "question", "rater"])
+    return labels.assign(round=ROUND, purpose="rating", role="primary", status="answered")
 
 
 def _inferences(rubric: Rubric) -> list[str]:

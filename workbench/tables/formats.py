@@ -25,6 +25,8 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
 JSON = (".json", ".jsonl", ".ndjson")
 
+_SIGNATURE = 16
+"""Binary formats have a NUL this early. Text may have a stray one further on."""
 _OPENS_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
@@ -87,7 +89,7 @@ def _from_text(path: Path, expected: Collection[str]) -> list[Table]:
     text = read_text(path)
     if not text or text.isspace():
         return []
-    if "\0" in text[:200]:
+    if "\0" in text[:_SIGNATURE]:
         raise WorkbenchError(
             f"{path}: this is not text. Save it as CSV, TSV, xlsx, Parquet, JSON or JSON Lines."
         )

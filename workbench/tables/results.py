@@ -23,7 +23,7 @@ from workbench.tables.stack import Stack
 
 _KNOWN = (
     *("run", "instrument", "judge", "order", "evidence", "seconds", "cost"),
-    *("status", "fingerprint", "view", "failure", "rank", "text"),
+    *("status", "fingerprint", "view", "rank", "text"),
 )
 _OURS = ("item", "question", "label", "valid")
 
@@ -162,6 +162,6 @@ def _not_answers(stack: Stack) -> NDArray[np.bool_]:
     rows = np.zeros(len(stack), bool)
     if "fingerprint" in stack.columns and "status" in stack.columns:
         rows |= ~stack["status"].holds("ok")
-    for name in {"failure", "rank"} & stack.columns.keys():
-        rows |= stack[name].filled
+    if "rank" in stack.columns:
+        rows |= stack["rank"].filled
     return rows
