@@ -8,13 +8,10 @@ from numpy.typing import NDArray
 
 from workbench.calibration.alignment import Answers
 from workbench.calibration.decision import about_raters
-from workbench.calibration.metrics import OF_ANSWERS
-from workbench.calibration.scope import scale
+from workbench.calibration.metrics import OF_ANSWERS, of_votes
 from workbench.records.criterion import Criterion
 from workbench.records.rubric import Question
-from workbench.stats.cohen import cohen_kappa
 from workbench.stats.design import DEFAULT_DESIGN
-from workbench.stats.ratings import Ratings
 from workbench.stats.resampling import Statistic
 from workbench.stats.terms import Codes, Floats, mix
 
@@ -34,23 +31,12 @@ class Items:
     def statistic(self, criterion: Criterion) -> Statistic | None:
         """None for a metric that labels alone do not decide."""
         if about_raters(criterion):
-            return self._among_raters(criterion)
+            return of_votes(self.ratings, self.question, criterion.metric)
         if criterion.metric not in OF_ANSWERS or criterion.metric == "position_consistency":
             return None
         labelled = np.ones(len(self.reference), bool)
         answers = Answers(self.question, labelled, self.reference, self.answers[..., None], DEFAULT_DESIGN)
         return OF_ANSWERS[criterion.metric](answers, criterion)
-
-    def _among_raters(self, criterion: Criterion) -> Statistic:
-        question, labels = self.question, len(self.question.labels)
-        if criterion.metric == "rater_kappa" and self.ratings.shape[1] == 2:
-            return cohen_kappa(self.ratings[:, 0], self.ratings[:, 1], labels=labels)
-        ratings = Ratings.from_table(
-            self.ratings, labels=labels, level=question.level, values=scale(question)
-        )
-        if criterion.metric == "rater_agreement":
-            return ratings.percent_agreement()
-        return ratings.fleiss_kappa() if criterion.metric == "rater_kappa" else ratings.krippendorff_alpha()
 
 
 @dataclass(frozen=True)
