@@ -1,5 +1,5 @@
 {% macro instructions() %}
-<details><summary>Instructions</summary>{{ rubric.instructions | markdown }}</details>
+<details><summary><i>Instructions</i></summary>{{ rubric.instructions | markdown }}</details>
 {% endmacro %}
 {% macro heading(question) %}
 {% if question.guidance or (question is scale and question.labels.values() | join) %}

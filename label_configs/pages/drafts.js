@@ -1,6 +1,6 @@
 // Unfinished work, and the time spent on it. It is kept in the browser until the server has it.
 
-import { currentResult } from "./editor.js";
+import { currentResult, textRegion } from "./editor.js";
 import { call } from "./server.js";
 
 const PAUSE = 500;
@@ -57,10 +57,12 @@ export class Draft {
     }
   }
 
-  // A draft that reached the server after its answer would be shown in the answer's place.
-  async submit(result, skipped) {
-    clearTimeout(this.#timer);
-    this.#closed = true;
+  async submit(skipReason = null) {
+    this.changed();
+    // A draft that reached the server after its answer would be shown in the answer's place.
+    this.close();
+    const skipped = skipReason !== null;
+    const result = skipped ? [...this.result, textRegion("skip_reason", skipReason)] : this.result;
     try {
       const reply = await call("PUT", this.assignment, "/answer", { result, skipped, seconds: this.tick() });
       localStorage.removeItem(this.key);

@@ -37,12 +37,14 @@ export async function display(config, data, result) {
   const evidence = result.find((region) => region.from_name === "evidence");
   store.setFlags({ isLoading: true });
   store.resetState();
-  store.assignTask({ id: 1, data });
+  store.assignTask({ id: 1, data: { ...data, html: "" } });
   store.assignConfig(config);
   store.initializeStore({ annotations: [{ id: "1", result: choices }] });
   evidenceBox()?.setValue(evidence?.value.text[0] ?? "");
   store.setFlags({ isLoading: false });
-  await new Promise((resolve) => setTimeout(resolve));
+  // Given the item, the editor would measure every character for highlights that these tasks do not have.
+  // That is most of the wait on a long diff.
+  document.querySelector(".wb-item").insertAdjacentHTML("beforeend", data.html);
 }
 
 export function currentResult() {

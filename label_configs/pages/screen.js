@@ -1,7 +1,7 @@
 // The labelling page: one screen at a time, and the bar beneath it.
 
 import { Draft } from "./drafts.js";
-import { currentResult, display, textRegion } from "./editor.js";
+import { display } from "./editor.js";
 import * as questions from "./questions.js";
 import { call } from "./server.js";
 
@@ -103,11 +103,11 @@ function openGuide(title = "Instructions", kind = "") {
 
 async function submit() {
   questions.pointOutMissing();
-  await show(await draft.submit(currentResult(), false));
+  await show(await draft.submit());
 }
 
 async function skip() {
-  await show(await draft.submit([...currentResult(), textRegion("skip_reason", $("reason").value)], true));
+  await show(await draft.submit($("reason").value));
   $("reason").value = "";
 }
 

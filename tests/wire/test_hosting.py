@@ -18,6 +18,10 @@ from workbench.wire.hosting import remember_hosting
         ({"public_url": "https://example.org/label"}, "no path"),
         ({"public_url": "https://example.org:many"}, "a scheme and a host"),
         ({"database": "mysql://localhost/db"}, "must look like postgresql://"),
+        ({"database": "postgresql://localhost"}, "must look like postgresql://"),
+        ({"database": "postgresql://me:p@ss@localhost/db"}, "write @ as %40"),
+        ({"database": "postgresql://me:p/ss@localhost/db"}, "/ as %2F"),
+        ({"database": "postgresql://me:100%@localhost/db"}, "% as %25"),
         ({"port": 70000}, "not a port"),
     ],
 )

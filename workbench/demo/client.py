@@ -36,6 +36,7 @@ class RaterClient:
         """Open a personal link. `trust` is for a proxy whose certificate the system does not know."""
         self.waiting = False
         """Whether more work was being prepared when `next_screen` last found none."""
+        # Loading the system's certificates is slow, and plain http has no use for them.
         self.http = httpx.Client(
             follow_redirects=True, timeout=120, trust_env=False, verify=trust or link.startswith("https:")
         )

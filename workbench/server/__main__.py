@@ -8,6 +8,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
+import psycopg
 from django.core.wsgi import get_wsgi_application
 from django.db import DatabaseError, connections
 from django.urls import get_resolver
@@ -24,12 +25,12 @@ def main(home: Path, socket: int) -> None:
     threading.Thread(target=_stop_after_last_client, args=[home], daemon=True).start()
     # Loading makes millions of objects that all stay, so collecting among them is wasted time.
     gc.disable()
-    application = get_wsgi_application()
-    # Label Studio defines some of its models only when its views are imported.
-    get_resolver().url_patterns  # noqa: B018
     try:
+        application = get_wsgi_application()
+        # Label Studio defines some of its models only when its views are imported.
+        get_resolver().url_patterns  # noqa: B018
         prepare_database(home)
-    except (WorkbenchError, DatabaseError, OSError) as error:
+    except (WorkbenchError, OSError, DatabaseError, psycopg.Error) as error:
         write_private(home / STARTUP_ERROR, str(error).encode())
         sys.exit(2)
     connections.close_all()

@@ -5,32 +5,19 @@ from pathlib import Path
 
 from django.apps import apps
 from django.conf import settings
-from django.db import OperationalError, connection, transaction
+from django.db import DatabaseError, connection, transaction
 
 from workbench.records.errors import WorkbenchError
 from workbench.wire.hosting import ADMIN_TOKEN
 
 _TABLE = "workbench_study"
-_USE_ANOTHER = "Give --database a new, empty one, and the work will be rebuilt in it."
 
 
 def prepare_database(home: Path) -> None:
     if connection.vendor == "sqlite":
-        if not Path(connection.settings_dict["NAME"]).exists() or _mark() != _our_mark(home):
-            _delete_sqlite()
-            _create(home)
-        return
-    try:
-        tables = connection.introspection.table_names()
-    except OperationalError as error:
-        raise WorkbenchError(f"PostgreSQL did not accept --database: {error}") from None
-    if not tables:
-        _create(home)
-    elif _mark() != _our_mark(home):
-        raise WorkbenchError(
-            f'The database "{connection.settings_dict["NAME"]}" holds something else: another study, a copy '
-            f"of this one, or another version of Label Studio. {_USE_ANOTHER}"
-        )
+        _prepare_sqlite(home, Path(connection.settings_dict["NAME"]))
+    else:
+        _prepare_postgresql(home, connection.settings_dict["NAME"])
 
 
 def applied_cursor() -> int:
@@ -42,6 +29,32 @@ def applied_cursor() -> int:
 def set_applied_cursor(cursor: int) -> None:
     with connection.cursor() as sql:
         sql.execute(f"UPDATE {_TABLE} SET applied = %s", [cursor])
+
+
+def _prepare_sqlite(home: Path, path: Path) -> None:
+    try:
+        if path.exists() and _mark() == _our_mark(home):
+            return
+    except DatabaseError as error:
+        raise WorkbenchError(f"{path}: {error}. You can delete it: it is rebuilt from the study.") from None
+    connection.close()
+    for suffix in ("-wal", "-shm", ""):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+    _create(home)
+
+
+def _prepare_postgresql(home: Path, name: str) -> None:
+    try:
+        tables = connection.introspection.table_names()
+    except DatabaseError as error:
+        raise WorkbenchError(f"PostgreSQL did not accept --database: {error}") from None
+    if not tables:
+        _create(home)
+    elif _mark() != _our_mark(home):
+        raise WorkbenchError(
+            f'The database "{name}" holds something else: another study, a copy of this one, or another '
+            "version of Label Studio. Give --database a new, empty one, and the work will be rebuilt in it."
+        )
 
 
 def _our_mark(home: Path) -> str:
@@ -57,12 +70,6 @@ def _mark() -> str | None:
     with connection.cursor() as sql:
         sql.execute(f"SELECT mark FROM {_TABLE}")
         return str(sql.fetchone()[0])
-
-
-def _delete_sqlite() -> None:
-    connection.close()
-    for suffix in ("-wal", "-shm", ""):
-        Path(connection.settings_dict["NAME"] + suffix).unlink(missing_ok=True)
 
 
 def _create(home: Path) -> None:

@@ -1,11 +1,15 @@
 """An item as a Label Studio task."""
 
+from functools import lru_cache
 from typing import Any
 
 from workbench.records.item import Item
 from workbench.records.rounds import Assignment
 from workbench.records.rubric import Rubric
 from workbench.screen import item_html
+
+# Colouring diffs is most of a push, and every rater gets the same items.
+_html = lru_cache(maxsize=1024)(item_html)
 
 
 def task_data(item: Item, assignment: Assignment, rubric: Rubric) -> dict[str, Any]:
@@ -14,7 +18,7 @@ def task_data(item: Item, assignment: Assignment, rubric: Rubric) -> dict[str, A
     asked["any"] = bool(assignment.questions)
     return {
         "assignment": assignment.opaque_id,
-        "html": item_html(item.shown_in(assignment.order)),
+        "html": _html(item.shown_in(assignment.order)),
         "questions": list(assignment.questions),
         # The config repeats each question once for each element of its list here: once, or not at all.
         "asks": {key: [True] if shown else [] for key, shown in asked.items()},

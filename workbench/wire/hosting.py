@@ -2,6 +2,8 @@
 
 import ipaddress
 import json
+import re
+import socket
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,6 +16,9 @@ ADMIN_TOKEN = "admin.token"
 STARTUP_ERROR = "startup-error.txt"
 
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+# Stricter than libpq, whose errors quote the part of a password that it took for something else.
+_PART = r"(?:[^@/%\s]|%[0-9A-Fa-f]{2})"
+_DATABASE = re.compile(rf"postgres(?:ql)?://(?:{_PART}+@)?{_PART}*/[^@?\s]+(?:\?\S*)?")
 
 
 @dataclass(frozen=True)
@@ -31,8 +36,11 @@ class Hosting:
     def __post_init__(self) -> None:
         if self.port is not None and not 0 < self.port < 65536:
             raise WorkbenchError(f"--port {self.port} is not a port. Choose one from 1024 to 65535.")
-        if self.database is not None and not self.database.startswith(("postgresql://", "postgres://")):
-            raise WorkbenchError("--database must look like postgresql://USER:PASSWORD@HOST:PORT/NAME.")
+        if self.database is not None and not _DATABASE.fullmatch(self.database):
+            raise WorkbenchError(
+                "--database must look like postgresql://USER:PASSWORD@HOST:PORT/NAME. "
+                "In the password, write @ as %40, / as %2F, % as %25 and a space as %20."
+            )
         if self.public_url is not None:
             object.__setattr__(self, "public_url", _origin(self.public_url))
         exposed = not (_is_loopback(self.host) and _is_loopback(urlsplit(self.url).hostname or ""))
@@ -46,7 +54,8 @@ class Hosting:
     @property
     def url(self) -> str:
         """What links start with."""
-        return self.public_url or self.local_url
+        everywhere = f"http://{socket.gethostname()}:{self.port}" if self.host in _EVERY_ADDRESS else None
+        return self.public_url or everywhere or self.local_url
 
     @property
     def local_url(self) -> str:

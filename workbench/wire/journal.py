@@ -83,6 +83,9 @@ def read_journal(home: Path, cursor: int = 0) -> tuple[list[Event], int]:
                 break
             events.append(_parse(line, where=f"{path}, byte {offset}"))
             offset += len(line)
+        if events:
+            # Its writer may not have synced the last one yet, and a cursor must not outlive what it has read.
+            os.fsync(file.fileno())
     return events, (name << _OFFSET_BITS) + offset
 
 
