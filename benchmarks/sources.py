@@ -6,10 +6,9 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-import pandas as pd
 
 from benchmarks.measure import WORKBENCH, process, seconds, table
 
@@ -22,8 +21,10 @@ BLAMED_FIXES = 40
 def main() -> None:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        _write_pull_requests(folder)
-        fixes = _write_history(folder / "repo")
+        # A child's peak memory starts from its parent's, so the inputs are made in another process.
+        with ProcessPoolExecutor(1) as other:
+            other.submit(_write_pull_requests, folder).result()
+            fixes = other.submit(_write_history, folder / "repo").result()
         table(["Job", "Seconds", "Peak MB", "Baseline", "Its seconds"], _rows(folder, fixes))
 
 
@@ -82,6 +83,8 @@ def _code() -> dict[str, list[str]]:
 
 
 def _write_pull_requests(folder: Path) -> None:
+    import pandas as pd
+
     chance, code = random.Random(1), _code()
     pulls, details = [], []
     with (folder / "prs.jsonl").open("w") as file:
