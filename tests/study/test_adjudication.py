@@ -113,3 +113,10 @@ def test_the_seal_accounts_for_answers_skips_drafts_and_missing_work(tmp_path):
     assert theirs[theirs.status == "skipped"].evidence.tolist() == ["too long"]
     assert reference.manifest.flow["with every final label"] == 7
     assert study.store.value("SELECT count(*) FROM answers WHERE assignment = ?", revised.opaque_id) == 2
+
+
+def test_evidence_that_holds_a_credential_is_withheld_from_the_set(tmp_path):
+    study, token = frozen_study(tmp_path), "ghp_" + "Zk3Qw8Rt1Yu6Pa9Sd4Fg7Hj2Lx5Cv0BnM7qE"
+    answer(study, "r1", first=1, evidence=f"It leaks {token}"), answer(study, "r1"), answer(study, "r2")
+    evidence = study.seal(tmp_path / "v1").labels.evidence.dropna()
+    assert set(evidence) == {"(Withheld, because it held what looks like a GitHub token.)"}

@@ -117,6 +117,7 @@ def test_one_link_goes_through_failed_practice_passed_practice_rating_and_the_bl
     with study.serve() as serving:
         page = visit(study.links()["r1"])
         assert "This is practice" in page.text
+        assert "4 screens" in page.text
         page.accept()
         assert on_the_server("Change 50")
         assert not on_the_server("Explanation50")

@@ -43,12 +43,13 @@ def desk(request: HttpRequest, seat: Seat) -> HttpResponse:
     if was_welcomed(seat):
         return page(request, "screen", assignment=wanted)
     listings = open_listings(seat)
+    screens = seat.held_back + sum(len(listing.screens) for listing in listings)
     return page(
         request,
         "welcome",
         codebook=Project.objects.values_list("expert_instruction", flat=True).get(id=place.project),
-        screens=sum(len(listing.screens) for listing in listings),
-        duration=_duration(sum(len(listing.screens) * listing.rubric.minutes for listing in listings)),
+        screens=screens,
+        duration=_duration(screens * listings[0].rubric.minutes),
         more_to_come=seat.waiting,
     )
 
@@ -62,7 +63,7 @@ def accept(request: HttpRequest, seat: Seat) -> HttpResponse:
 
 def _end(request: HttpRequest, seat: Seat) -> HttpResponse:
     lists = [list(finished(listing.screens).items()) for listing in open_listings(seat)]
-    return page(request, "done", lists=lists)
+    return page(request, "done", lists=lists, welcomed=was_welcomed(seat))
 
 
 def _duration(minutes: float) -> str:

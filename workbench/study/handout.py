@@ -50,6 +50,8 @@ def publish(study: Study) -> None:
                 generation,
                 [each for each in lists if each.person == person],
                 waiting=person in waiting,
+            ).but(
+                held_back=sum(each.left for each in progress if (each.person, each.state) == (person, "held"))
             )
             for person, generation in study.generations().items()
         )

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from workbench.records.errors import WorkbenchError
+from workbench.reference.credentials import first_credential
 from workbench.reference.folder import require_empty, write_reference
 from workbench.reference.manifest import Manifest, Preregistration, RoundSummary
 from workbench.reference.reference_set import FINAL_COLUMNS, LABEL_COLUMNS, ReferenceSet
@@ -45,6 +46,7 @@ def snapshot(study: Study) -> ReferenceSet:
             [p.content for p in item.panels if not isinstance(p.content, str)] for item in items.values()
         ]
         labels = pd.DataFrame(_label_rows(study), columns=LABEL_COLUMNS)
+        labels["evidence"] = _without_credentials(labels.evidence.fillna("").tolist())
         design = pd.DataFrame([drawn.model_dump() for drawn in sample])
         facts = study.facts().drop(columns=design.columns.drop("item"), errors="ignore")
         return ReferenceSet(
@@ -57,6 +59,13 @@ def snapshot(study: Study) -> ReferenceSet:
             final=pd.DataFrame(resolution.final, columns=FINAL_COLUMNS, dtype="str"),
             items=items,
         )
+
+
+def _without_credentials(evidence: list[str]) -> list[str | None]:
+    """A closed round cannot be edited, so refusing such evidence would leave no way to seal."""
+    while found := first_credential(evidence):
+        evidence[found[0]] = f"(Withheld, because it held what looks like {found[1]}.)"
+    return [text or None for text in evidence]
 
 
 def _refuse_disputes(study: Study) -> None:
@@ -117,8 +126,7 @@ def _label_rows(study: Study) -> Iterator[dict[str, object]]:
                 "rater": study.secret.pseudonym(assignment.person),
                 "purpose": each.purpose,
                 "status": status,
-                "evidence": (answer and hide("\n".join(filter(None, (answer.skip_reason, answer.evidence)))))
-                or None,
+                "evidence": answer and hide("\n".join(filter(None, (answer.skip_reason, answer.evidence)))),
                 "seconds": answer and answer.seconds,
             }
             for question in assignment.questions:

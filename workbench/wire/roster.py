@@ -58,6 +58,8 @@ class Seat(Record):
     listings: tuple[Listing, ...]
     waiting: bool = False
     """More work is being prepared, so after their last screen they wait instead of being done."""
+    held_back: int = 0
+    """Screens that follow once they qualify, which the welcome page counts in."""
 
     @classmethod
     def of(
