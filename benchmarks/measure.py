@@ -1,6 +1,5 @@
 """Timing, peak memory, and the table that every benchmark prints."""
 
-import os
 import subprocess
 import sys
 import time
@@ -9,6 +8,14 @@ from statistics import median
 from typing import NamedTuple
 
 WORKBENCH = (sys.executable, "-m", "workbench")
+
+# A child's peak memory starts at its parent's, so a process that holds nothing does the measuring.
+_MEASURER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(code, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Cost(NamedTuple):
@@ -28,17 +35,14 @@ def seconds(work: Callable[[], object], *, repeats: int = 3) -> float:
 
 def process(*command: object, repeats: int = 1, codes: Sequence[int] = (0,)) -> Cost:
     """The median wall time and the peak memory of a whole process, which must exit with one of `codes`."""
-    peaks = []
-
-    def run() -> None:
-        child = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode not in codes:
-            raise subprocess.CalledProcessError(child.returncode, child.args)
-        peaks.append(usage.ru_maxrss / 1024)
-
-    return Cost(seconds(run, repeats=repeats), max(peaks))
+    costs = []
+    for _ in range(repeats):
+        printed = subprocess.check_output([sys.executable, "-S", "-c", _MEASURER, *map(str, command)])
+        code, elapsed, kilobytes = map(float, printed.split())
+        if code not in codes:
+            raise subprocess.CalledProcessError(int(code), [str(word) for word in command])
+        costs.append(Cost(elapsed, kilobytes / 1024))
+    return Cost(median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

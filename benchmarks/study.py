@@ -1,4 +1,4 @@
-"""Start-up beside `import pandas`, and a study's every step at 250 and 2,500 items, as commands and as calls."""
+"""Start-up beside `import pandas`, and every step of a study at two sizes, as commands and as calls."""
 
 import json
 import sys
