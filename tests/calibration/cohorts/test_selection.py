@@ -49,8 +49,22 @@ def test_a_partner_is_used_once():
     assert sorted(selection.pair_up(pool, seed=0).outcome) == ["its candidates were taken", "matched"]
 
 
+@pytest.mark.parametrize(
+    ("early", "late"),
+    [
+        ("01/02/2025", "18/02/2025"),
+        ("2/1/2025", "2/18/2025"),
+        ("01.02.2025", "18.02.2025"),
+        ("1 Feb 2025", "18 Feb 2025"),
+    ],
+)
+def test_dates_in_another_format_are_read_where_the_column_settles_it(early, late):
+    pool = written(("o/r#1", "agent", "S", early), ("o/r#2", "human", "S", late))
+    assert list(selection.pair_up(pool, seed=0).days) == [17]
+
+
 def test_an_ambiguous_date_is_refused():
-    pool = written(("o/r#1", "agent", "S", "01/02/2025"), ("o/r#2", "human", "S", "2025-01-02"))
+    pool = written(("o/r#1", "agent", "S", "01/02/2025"), ("o/r#2", "human", "S", "03/04/2025"))
     with pytest.raises(WorkbenchError, match='o/r#1 is "01/02/2025"'):
         selection.pair_up(pool, seed=0)
 

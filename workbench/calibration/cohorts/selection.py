@@ -1,11 +1,13 @@
 """Narrowing a pool to a seeded sample, and to matched pairs."""
 
+import warnings
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
+from pandas.tseries.api import guess_datetime_format
 
 from workbench.calibration.cohorts.pool import Pool
 from workbench.records.errors import WorkbenchError
@@ -33,7 +35,8 @@ def pair_up(pool: Pool, *, seed: int) -> pd.DataFrame:
     There is a row for each PR that needs a partner: `item`, `partner` or NA, `days` apart, and `outcome`.
     """
     if len(pool.others) != 1:
-        raise WorkbenchError(f"--match needs two cohorts, and {pool.by} gives {len(pool.others) + 1}.")
+        cohorts = ", ".join(f'"{name}"' for name in (pool.against, *pool.others))
+        raise WorkbenchError(f"--match needs two cohorts, and {pool.by} gives {cohorts}.")
     keys = pd.DataFrame({name: pool.fact(name, "--match") for name in ("repository", "size_band")})
     keys["day"] = _days(pool.fact("created_at", "--match"))
     known = {item: (repository, band, day) for item, repository, band, day in keys.dropna().itertuples()}
@@ -106,10 +109,21 @@ def _nearest(dated: list[tuple[float, str]], day: float) -> int | None:
 
 
 def _days(written: pd.Series) -> pd.Series:
+    """Days since 1970, from ISO 8601 or from the one other format that fits the whole column."""
     dates = pd.to_datetime(written, format="ISO8601", utc=True, errors="coerce")
     if len(unread := written[dates.isna() & written.notna()]):
-        raise WorkbenchError(
-            f'the created_at of {unread.index[0]} is "{unread.iloc[0]}", which is not an ISO 8601 date. '
-            "Write dates as 2025-06-13 or 2025-06-13T06:21:03Z."
-        )
+        # pandas warns when a guess goes against `dayfirst`, and here both are tried on purpose.
+        with warnings.catch_warnings(action="ignore"):
+            formats = {guess_datetime_format(unread.iloc[0], dayfirst=first) for first in (True, False)}
+        readings = [
+            pd.to_datetime(written, format=each, utc=True, errors="coerce") for each in formats if each
+        ]
+        whole = [reading for reading in readings if reading.count() == written.count()]
+        if len(whole) != 1:
+            fault = "could have its day or its month first" if whole else "cannot be read with the others"
+            raise WorkbenchError(
+                f'the created_at of {unread.index[0]} is "{unread.iloc[0]}", which {fault}. '
+                "Write dates as 2025-06-13 or 2025-06-13T06:21:03Z."
+            )
+        dates = whole[0]
     return (dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
