@@ -5,6 +5,7 @@ from pathlib import Path
 
 from workbench.blinding.budget import fit
 from workbench.blinding.hits import Hit
+from workbench.blinding.pairs import evened
 from workbench.blinding.redactor import Form, Redactor
 from workbench.blinding.tells import Tells
 from workbench.records.base import Record
@@ -44,7 +45,7 @@ class Blinder:
                 if isinstance(part.content, str)
                 else self._view(part.content.change, redactor),
             )
-            for part in entry.parts
+            for part in evened(entry.parts)
         )
         return Item(id=entry.id, panels=tuple(panels))
 

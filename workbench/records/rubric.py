@@ -1,6 +1,6 @@
 """The questions that raters and instruments answer. Everything that asks or checks them reads this."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -97,6 +97,11 @@ class Rubric(Record):
             self._counterpart(question): OTHER_SIDE.get(label, label) if question == "preference" else label
             for question, label in labels.items()
         }
+
+    def reordered_ids(self, questions: Iterable[str], order: Order | None) -> tuple[str, ...]:
+        """The same for questions without their answers, in the rubric's order."""
+        turned = self.reordered(dict.fromkeys(questions, ""), order)
+        return tuple(question for question in self.question_ids if question in turned)
 
     def _counterpart(self, question: str) -> str:
         stem, _, side = question.rpartition("_")

@@ -1,8 +1,11 @@
 """Handing out the questions on which raters did not agree."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 from workbench.records.errors import WorkbenchError
+from workbench.records.item import Order
 from workbench.study.closing import finish
 from workbench.study.handout import advance
 from workbench.study.passages import votes_passage
@@ -52,10 +55,21 @@ def _hand_out(study: Study, resolution: Resolution) -> None:
     rubric = study.rubric.but(instructions=f"{_INSTRUCTIONS}\n\n{study.rubric.instructions}")
     made = study.work.new_round("adjudication", rubric)
     screens: dict[str, list[Screen]] = {judge: [] for judge in judges}
+    orders = _orders(study, items, made.id)
     for item in study.secret.shuffler(made.id).sample(items, len(items)):
-        questions, votes = tuple(resolution.disputes[item]), resolution.votes[item]
+        questions = rubric.reordered_ids(resolution.disputes[item], orders.get(item))
+        votes = [vote.shown_in(orders.get(item), rubric) for vote in resolution.votes[item]]
         shuffled = study.secret.shuffler(made.id, "votes", item).sample(votes, len(votes))
         screens[shares[item][0]].append(
-            Screen(item, questions, passage=votes_passage(shuffled, questions, rubric))
+            Screen(item, questions, orders.get(item), passage=votes_passage(shuffled, questions, rubric))
         )
     study.work.assign(made.id, screens)
+
+
+def _orders(study: Study, items: Sequence[str], name: str) -> dict[str, Order]:
+    """Half of the pairs each way round, since a pool often has the worker on one side throughout."""
+    if study.rubric.kind != "pairwise":
+        return {}
+    random = study.secret.shuffler(name, "sides")
+    both: list[Order] = ["ab", "ba"]
+    return dict(zip(random.sample(items, len(items)), cycle(random.sample(both, 2))))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from workbench.records.item import Order
 from workbench.records.rubric import Rubric
 from workbench.study.study import Study
 from workbench.study.work import Task
@@ -16,6 +17,12 @@ class Vote(NamedTuple):
     """About the candidates, whichever side they were shown on."""
     evidence: str
     swapped: bool
+
+    def shown_in(self, order: Order | None, rubric: Rubric) -> "Vote":
+        """About the sides of a screen in that order, and `swapped` if this person saw the other."""
+        return self._replace(
+            labels=rubric.reordered(self.labels, order), swapped=self.swapped != (order == "ba")
+        )
 
 
 class Final(NamedTuple):
@@ -38,10 +45,10 @@ def resolve(study: Study) -> Resolution:
     method = study.protocol.people.resolve
     resolution = Resolution(votes_by_item(study.work.tasks_for("rating"), study.rubric))
     rulings = {
-        (assignment.item, question): answer.labels.get(question)
+        (assignment.item, question): study.rubric.reordered(answer.labels, assignment.order).get(question)
         for assignment, _, answer in study.work.tasks_for("adjudication")
         if answer
-        for question in assignment.questions
+        for question in study.rubric.reordered_ids(assignment.questions, assignment.order)
     }
     judge = "consensus" if method == "consensus" else "adjudicator"
     for item, votes in sorted(resolution.votes.items()):

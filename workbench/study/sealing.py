@@ -129,7 +129,7 @@ def _label_rows(study: Study) -> Iterator[dict[str, object]]:
                 "evidence": answer and hide("\n".join(filter(None, (answer.skip_reason, answer.evidence)))),
                 "seconds": answer and answer.seconds,
             }
-            for question in assignment.questions:
+            for question in each.rubric.reordered_ids(assignment.questions, assignment.order):
                 yield screen | {"question": question, "label": labels.get(question)}
     for keyed in stored_key(study):
         purpose = "practice" if keyed.use == "practice" else "rating"

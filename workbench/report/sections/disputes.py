@@ -79,6 +79,8 @@ def _answers(result: GateResult) -> pd.DataFrame:
 def _remarks(reference: ReferenceSet, item: str) -> tuple[tuple[str, str], ...]:
     labels = reference.labels[reference.labels["item"] == item]
     written = labels[labels.purpose.isin(["rating", "adjudication"]) & (labels.role == "primary")]
+    swapped = written.rater + " (who saw A and B the other way round)"
+    written = written.assign(rater=written.rater.mask(written.order == "ba", swapped))
     return tuple(
         (rater, text if len(text) <= _LONGEST_REMARK else f"{text[:_LONGEST_REMARK]}…")
         for rater, text in written[["rater", "evidence"]].dropna().drop_duplicates().itertuples(index=False)
