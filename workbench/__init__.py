@@ -14,6 +14,7 @@ _PUBLIC = {
     "run": "workbench.study.targets",
     "gate": "workbench.calibration.gate",
     "write_report": "workbench.report",
+    "wins": "workbench.calibration.pairwise",
     "compare": "workbench.calibration.cohorts",
 }
 

@@ -120,7 +120,7 @@ class Trial:
         words, status = (rows[column].astype("str").str.casefold() for column in ("label", "status"))
         # A rubric may offer "abstain" for instruments. It is an ordinary label only if the reference uses it.
         declined = words.isin(_ABSTENTIONS) & ~((codes >= 0) & np.isin(codes, self.scope.final[question.id]))
-        causes = [
+        causes: list[tuple[pd.Series | NDArray[np.bool_], Codes | int]] = [
             (declined | (status == "abstained"), ABSTAINED),
             (codes >= 0, codes),
             (words.notna() | (status == "bad-label"), INVALID),
@@ -145,7 +145,7 @@ def align(scope: Scope, results: Results) -> Trial:
         raise WorkbenchError(
             f"{files}: no result is for the set's {scope.part} part. Run the instrument over the whole set."
         )
-    _require_one_instrument(frame, files)
+    require_one_instrument(frame, files)
     _require_one_answer(frame[frame.question.isin(scope.reference.manifest.rubric.question_ids)], files)
     runs = frame.run.cat.remove_unused_categories().cat
     rows = frame.assign(column=runs.codes.astype(int))
@@ -158,7 +158,7 @@ def deciding(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[own] if own.any() else rows
 
 
-def _require_one_instrument(frame: pd.DataFrame, files: str) -> None:
+def require_one_instrument(frame: pd.DataFrame, files: str) -> None:
     for column in ("fingerprint", "view"):
         if len(kinds := frame[column].dropna().unique()) > 1:
             raise WorkbenchError(

@@ -14,6 +14,7 @@ from workbench.calibration.decision import Verdict, combine
 from workbench.calibration.diagnostics import diagnose
 from workbench.calibration.gate_result import GateResult, Hashes, Instrument
 from workbench.calibration.identity import results_hash
+from workbench.calibration.pairwise import beside_verdict
 from workbench.calibration.scope import Scope, is_split
 from workbench.records.errors import WorkbenchError
 from workbench.reference.folder import open_reference
@@ -62,7 +63,7 @@ def gate(
         raise WorkbenchError("monitoring uses no attempt, so it cannot be recorded. Choose one of the two.")
     scope = Scope(reference, ("development" if monitor else "holdout") if is_split(reference) else "all")
     if results is None:
-        return _of_raters(scope)
+        return _with_wins(_of_raters(scope), scope, None)
     read = partial(read_results, rubric=reference.manifest.rubric, facts=reference.facts)
     new = read(results, shape, instrument=instrument)
     try:
@@ -71,7 +72,7 @@ def gate(
         raise WorkbenchError(
             str(error).replace("with --instrument:", "with --baseline-instrument:")
         ) from None
-    result = _of_instrument(scope, new, old, monitor=monitor)
+    result = _with_wins(_of_instrument(scope, new, old, monitor=monitor), scope, new)
     if monitor:
         return _monitored(result)
     return _recorded(result) if record else _numbered(result)
@@ -125,6 +126,11 @@ def _of_instrument(scope: Scope, results: Results, baseline: Results | None, *, 
         regressions=tuple(regressions(result.judgements, found, old)),
         read=(results.echo, baseline.echo),
     )
+
+
+def _with_wins(result: GateResult, scope: Scope, results: Results | None) -> GateResult:
+    wins = beside_verdict(scope, results)
+    return replace(result, flags=(*result.flags, *wins.flags), tables=(*result.tables, *wins.tables))
 
 
 def _shown(trial: Trial, results: Results) -> Trial | None:

@@ -22,7 +22,7 @@ STAGES: dict[str, list[str]] = {
     "Design": ["init", "add", "plan", "preview", "audit", "correct", "pilot", "freeze"],
     "Label": ["serve", "links", "status", "collect", "export", "adjudicate", "seal", "adopt"],
     "Calibrate": ["run", "gate", "report", "verify"],
-    "Analyse": ["agree", "compare", "mine"],
+    "Analyse": ["agree", "compare", "wins", "mine"],
 }
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +14,7 @@ from workbench.cli.shape import LONG_RESULTS, ResultFlags, say_echo
 from workbench.records.errors import WorkbenchError
 
 if TYPE_CHECKING:
+    from workbench.calibration.evidence import Table
     from workbench.calibration.gate_result import GateResult
     from workbench.stats.estimate import Estimate
 
@@ -101,11 +103,24 @@ def say_verdict(output: Output, result: GateResult) -> None:
         output.say(f"! {flag.message}\n", style="yellow")
     _criteria(output, result)
     _baseline(output, result)
+    say_tables(output, [table for table in result.tables if table.section == "pairwise"])
     output.say()
     for echo in result.read:
         say_echo(output, echo)
     for line in (*_counted(result), *result.caveats):
         output.say(line, style="dim")
+
+
+def say_tables(output: Output, tables: Iterable[Table]) -> None:
+    """As a report shows them. Those with a row for each item are left to the report and the JSON."""
+    for table in tables:
+        from workbench.report.cells import grid
+
+        if "item" not in table.frame:
+            cells = grid(table.frame)
+            output.say(f"\n{table.title}", style="bold")
+            output.say(table.note, style="dim")
+            output.table(cells.header, cells.rows)
 
 
 def _refuse_overwriting(outputs: list[Path], reference: Path, inputs: list[Path]) -> None:

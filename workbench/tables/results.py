@@ -23,7 +23,7 @@ from workbench.tables.stack import Stack
 
 _KNOWN = (
     *("run", "instrument", "judge", "order", "evidence", "seconds", "cost"),
-    *("status", "fingerprint", "view", "rank", "text"),
+    *("status", "fingerprint", "view", "family", "rank", "text"),
 )
 _OURS = ("item", "question", "label", "valid")
 
@@ -91,6 +91,7 @@ def _result_columns(layout: Layout, shape: Shape) -> dict[str, str | None]:
     known = {name: table.find(name) for name in _KNOWN} | (
         {"run": table.require(shape.run)} if shape.run else {}
     )
+    known["judge"] = known["judge"] or table.find("critic")
     if not (known["instrument"] or known["judge"]):
         known["instrument"] = table.find("model")
     taken = {layout.item, layout.question, *(label.name for label in layout.labels)}

@@ -8,6 +8,7 @@ from workbench.report.sections import disputes, instrument, methods, record, ver
 def calibration_report(result: GateResult) -> Document:
     contents = {
         "Criteria": verdict.criteria(result),
+        "Which change is preferred": verdict.evidence(result.tables, "pairwise"),
         "Change from the baseline": verdict.evidence(result.tables, "baseline"),
         "The raters": verdict.evidence(result.tables, "raters"),
         "The instrument": instrument.answers(result),

@@ -1,0 +1,138 @@
+"""The tables of a pairwise study. Every interval has the pair as its unit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from workbench.calibration.evidence import Table, columns_of, tables
+from workbench.calibration.pairwise.pairs import Pairs
+from workbench.calibration.pairwise.votes import Votes
+from workbench.records.item import OTHER_SIDE
+from workbench.records.rubric import Question, Rubric
+from workbench.stats.estimate import Estimate
+from workbench.stats.ratios import capped_mean
+from workbench.tables import as_number
+
+_ALL = "(all)"
+
+
+def win_rates(groups: Sequence[Votes]) -> Iterator[Table]:
+    rows = [
+        {"judged by": votes.name, "attempt": attempt, "wins": int(tally.won.sum())}
+        | {"vetoed": int(tally.vetoed.sum()), **columns_of(votes.pairs.share(tally.won))}
+        for votes in groups
+        for attempt, items in votes.pairs.attempts(votes.tally.index).items()
+        if len(tally := votes.tally.loc[items])
+    ]
+    note = (
+        "The worker wins a task with over half of the votes, unless two or more judges find a serious issue "
+        "in its change. A tie is not a win. Later attempts may have learnt from earlier ones."
+    )
+    yield from tables("win_rate", "pairwise", "How often the worker's change wins", note, rows)
+
+
+def vote_shares(groups: Sequence[Votes]) -> Iterator[Table]:
+    rows = [
+        {"judged by": votes.name, **_share(votes.pairs, votes.usable.for_worker, "for")}
+        | {"failed": int(votes.tally.failed.sum())}
+        for votes in groups
+        if len(votes.usable)
+    ]
+    note = "Over every attempt. A tie is a vote that is not for the worker, and a failed vote is left out."
+    yield from tables("vote_share", "pairwise", "Votes for the worker's change", note, rows)
+
+
+def by_critic(critics: Votes) -> Iterator[Table]:
+    rows = [
+        {"critic": critic, "family": family or None, **_share(critics.pairs, own.for_worker, "for")}
+        for (critic, family), own in critics.usable.groupby(["judge", "family"])
+    ]
+    note = "Critics who judged different pairs may differ for that reason alone."
+    yield from tables("by_critic", "pairwise", "Votes for the worker, by critic", note, rows)
+
+
+def by_family(critics: Votes) -> Iterator[Table]:
+    votes = critics.usable[critics.usable.family != ""]
+    votes = votes.assign(workers=critics.pairs.frame.worker_family.reindex(votes.index).fillna(""))
+    rows = [
+        {"critics' family": family, "worker's family": workers or None}
+        | {"same": family.casefold() == workers.casefold() if workers else None}
+        | _share(critics.pairs, own.for_worker, "for")
+        for (workers, family), own in votes.groupby(["workers", "family"])
+    ]
+    note = "A model may favour work that is like its own. Compare the worker's family with the others."
+    yield from tables("by_family", "pairwise", "Votes for the worker, by model family", note, rows)
+
+
+def position_consistency(critics: Votes) -> Iterator[Table]:
+    votes = critics.preferences[critics.preferences.order != ""]
+    both = votes.groupby(["item", "judge", "run"]).label.agg(["size", "count", "nunique"])
+    both = both[both["size"] == 2]
+    same = (both["count"] == 2) & (both["nunique"] == 1)
+    groups = dict(iter(same.groupby(level="judge")))
+    if len(groups) > 1:
+        groups[_ALL] = same.groupby(level=["item", "run"]).all()
+    rows = [{"critic": critic, **_share(critics.pairs, own, "same")} for critic, own in groups.items()]
+    note = f"Pairs that got one preference in both orders. Under {_ALL}, every critic must have given one."
+    yield from tables("position_consistency", "pairwise", "Position consistency", note, rows)
+
+
+def dimension_gaps(groups: Sequence[Votes], rubric: Rubric) -> Iterator[Table]:
+    rows = []
+    for question in rubric.questions:
+        name = question.id.removesuffix("_a")
+        if question.level == "nominal" or not {f"{name}_a", f"{name}_b"} <= set(rubric.question_ids):
+            continue
+        points = _points(question)
+        for votes in groups:
+            sides = {"worker": votes.worker, "other": votes.worker.map(OTHER_SIDE)}
+            scores = pd.DataFrame({who: votes.about(name, side).map(points) for who, side in sides.items()})
+            means = scores[votes.worker.notna()].dropna().groupby(level=0).mean()
+            for attempt, items in votes.pairs.attempts(votes.tally.index).items():
+                if len(own := means[means.index.isin(items)]):
+                    gap = _gap(
+                        votes.pairs, own.worker - own.other, max(points.values()) - min(points.values())
+                    )
+                    about = {"question": name, "judged by": votes.name, "attempt": attempt}
+                    rows.append(about | own.mean().to_dict() | columns_of(gap))
+    note = "Mean scores, and the worker's minus the other's. Each task counts once."
+    yield from tables("dimension_gaps", "pairwise", "The gap on each dimension", note, rows)
+
+
+def critic_agreement(critics: Votes, preferred: pd.Series) -> Iterator[Table]:
+    """`preferred` is the reference's preference, by item."""
+    wanted = preferred.reindex(critics.preferences.index)
+    votes = critics.preferences.assign(right=critics.preferences.label == wanted)[wanted.notna()]
+    rows = [
+        {"critic": critic, "order": order or None, **_share(critics.pairs, own.right, "right")}
+        for (critic, order), own in votes.groupby(["judge", "order"])
+    ]
+    note = "Votes that match the reference's preference. In order ba, candidate b was shown first."
+    yield from tables("critic_agreement", "pairwise", "Each critic against the reference", note, rows)
+
+
+def each_pair(critics: Votes) -> Iterator[Table]:
+    frame = critics.pairs.frame[["task", "attempt"]].join(critics.tally, how="inner")
+    frame = frame.sort_values(["task", "attempt"]).convert_dtypes()
+    rows = frame.rename_axis("item").reset_index().to_dict("records")
+    note = "For and against the worker's change."
+    yield from tables("pairs", "pairwise", "The critics' votes on each pair", note, rows)
+
+
+def _share(pairs: Pairs, hits: pd.Series, name: str) -> dict[str, float]:
+    return {name: int(hits.sum()), "of": len(hits), **columns_of(pairs.share(hits))}
+
+
+def _points(question: Question) -> dict[str, float]:
+    """Each label's own number or, on a scale of words, its place from 1."""
+    labels = [label for label in question.labels if label != question.not_applicable]
+    numbers = {label: number for label in labels if (number := as_number(label)) is not None}
+    return numbers if len(numbers) == len(labels) else {label: n for n, label in enumerate(labels, start=1)}
+
+
+def _gap(pairs: Pairs, gaps: pd.Series, span: float) -> Estimate:
+    """The mean of differences from minus `span` to `span`."""
+    design = pairs.design.of(pairs.frame.index.get_indexer(gaps.index))
+    mean = capped_mean(gaps + span, cap=2 * span).estimate(design)
+    return replace(mean, value=mean.value - span, low=mean.low - span, high=mean.high - span)

@@ -1,0 +1,103 @@
+"""The pairwise figures: beside a verdict, or from critics' results alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from os import PathLike
+from typing import Any
+
+import pandas as pd
+
+from workbench.calibration.alignment import require_one_instrument
+from workbench.calibration.evidence import Flag, Table
+from workbench.calibration.pairwise import figures
+from workbench.calibration.pairwise.pairs import NAME_THE_WORKER, Pairs
+from workbench.calibration.pairwise.votes import PREFERENCE, Votes
+from workbench.calibration.scope import Scope
+from workbench.records.errors import WorkbenchError
+from workbench.records.rubric import Rubric, rubric_path
+from workbench.stats.design import Design, Method
+from workbench.tables import Echo, Results, Shape, Sources, read_facts, read_results
+from workbench.tables.echo import listed
+from workbench.tables.shape import LONG_FORM
+
+
+@dataclass(frozen=True, eq=False)
+class Wins:
+    tables: tuple[Table, ...]
+    flags: tuple[Flag, ...]
+    read: tuple[Echo, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "tables": {table.name: table.records() for table in self.tables},
+            "flags": [asdict(flag) for flag in self.flags],
+            "read": [echo.to_dict() for echo in self.read],
+        }
+
+
+def wins(
+    results: Sources,
+    facts: Sources,
+    *,
+    rubric: str | PathLike[str] | Rubric = "pairwise",
+    instrument: str | None = None,
+    interval: Method = "bayesian",
+    shape: Shape = LONG_FORM,
+) -> Wins:
+    """What critics made of the pairs that `facts` lists, with no reference to check them against."""
+    if not isinstance(rubric, Rubric):
+        rubric = Rubric.from_toml(rubric_path(str(rubric)))
+    if not _compares(rubric):
+        raise WorkbenchError(f'the rubric must have kind = "pairwise" and a question "{PREFERENCE}".')
+    known = read_facts(facts, shape)
+    pairs = Pairs.of(known.frame.sort_values("item"), Design(method=interval))
+    if pairs.frame.worker.isna().all():
+        raise WorkbenchError(f"the facts do not say which side is the worker's. {NAME_THE_WORKER}")
+    found = read_results(results, shape, rubric, instrument=instrument, facts=known.frame)
+    files, critics = listed(found.echo.files), Votes.of_critics(pairs, found)
+    require_one_instrument(found.frame.reindex(columns=["fingerprint", "view", "run", "judge"]), files)
+    if strays := sorted(set(found.frame["item"].unique()) - set(pairs.frame.index)):
+        raise WorkbenchError(f"{files}: the facts have no row for {listed(strays, 3)}. Add one for each.")
+    if critics.usable.empty:
+        raise WorkbenchError(f"{files}: no result gives a {PREFERENCE} of a, b or tie.")
+    tables = (*_tables(rubric, critics, []), *figures.each_pair(critics))
+    return Wins(tables, tuple(pairs.gaps(critics.tally.index)), (known.echo, found.echo))
+
+
+def beside_verdict(scope: Scope, results: Results | None) -> Wins:
+    """A task's attempts may lie in both parts of a split set, so only agreement keeps to the scope."""
+    reference, whole = scope.reference, Scope(scope.reference)
+    rubric = reference.manifest.rubric
+    if not _compares(rubric):
+        return Wins((), ())
+    pairs = Pairs.of(whole.facts, whole.design)
+    people = [
+        Votes.of("raters", pairs, reference.ratings.rename(columns={"rater": "judge"})),
+        Votes.of("reference", pairs, reference.final, vetoes=1),
+    ]
+    if results is None:
+        return Wins(tuple(_tables(rubric, None, people)), tuple(pairs.gaps(people[-1].tally.index)))
+    critics = Votes.of_critics(pairs, results)
+    preferred: pd.Series = people[-1].answers(PREFERENCE).reindex(scope.items)
+    tables = (
+        *_tables(rubric, critics, people),
+        *figures.critic_agreement(critics, preferred),
+        *figures.each_pair(critics),
+    )
+    return Wins(tables, tuple(pairs.gaps(critics.tally.index.intersection(people[-1].tally.index))))
+
+
+def _compares(rubric: Rubric) -> bool:
+    return rubric.kind == "pairwise" and PREFERENCE in rubric.question_ids
+
+
+def _tables(rubric: Rubric, critics: Votes | None, people: Sequence[Votes]) -> Iterator[Table]:
+    groups = [critics, *people] if critics else people
+    own_votes = [votes for votes in groups if votes.name != "reference"]
+    yield from figures.win_rates(groups)
+    yield from figures.vote_shares(own_votes)
+    if critics:
+        yield from figures.by_critic(critics)
+        yield from figures.by_family(critics)
+        yield from figures.position_consistency(critics)
+    yield from figures.dimension_gaps(own_votes, rubric)

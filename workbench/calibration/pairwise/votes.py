@@ -1,0 +1,87 @@
+"""Critics' results and people's labels in one shape, so that one rule serves both."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import pandas as pd
+
+from workbench.calibration.pairwise.pairs import Pairs
+from workbench.records.item import OTHER_SIDE
+from workbench.tables import Results
+
+PREFERENCE, SERIOUS_ISSUE = "preference", "serious_issue"
+
+_VOTE = ["item", "judge", "family", "run", "order"]
+
+
+@dataclass(frozen=True, eq=False)
+class Votes:
+    """A vote is one judge's answers about one pair, in one order and one run."""
+
+    name: str
+    pairs: Pairs
+    cast: pd.DataFrame
+    """A row for each vote, indexed by item: `judge`, `family`, `run` and `order`, each maybe empty text."""
+    labels: pd.DataFrame
+    """The same rows, and a column for each question of theirs: NA if not asked, and empty if it failed."""
+    vetoes: int
+    """How many judges make a veto."""
+
+    @classmethod
+    def of(cls, name: str, pairs: Pairs, rows: pd.DataFrame, *, vetoes: int = 2) -> Self:
+        rows = rows.reindex(columns=[*_VOTE, "question", "label"]).astype("str")
+        rows = rows[rows["item"].isin(pairs.frame.index)].fillna("")
+        wide = rows.pivot(index=_VOTE, columns="question", values="label")
+        cast = wide.index.to_frame(index=False).set_index("item")
+        return cls(name, pairs, cast, wide.set_axis(cast.index), vetoes)
+
+    @classmethod
+    def of_critics(cls, pairs: Pairs, results: Results) -> Self:
+        """A panel's judges, without its own decision. Any other instrument is one critic."""
+        rows = results.frame.assign(label=results.frame.label.where(results.frame.valid))
+        if "judge" in rows and rows.judge.notna().any():
+            return cls.of("critics", pairs, rows[rows.judge.notna()])
+        return cls.of("critics", pairs, rows.assign(judge=results.instrument or "the instrument"))
+
+    def answers(self, question: str) -> pd.Series:
+        given = self.labels.reindex(columns=[question])[question].astype("str")
+        return given.mask(given == "")
+
+    def about(self, question: str, side: pd.Series) -> pd.Series:
+        """The answers to a question that is asked of each side, for the side that `side` names."""
+        return self.answers(f"{question}_a").where(side == "a", self.answers(f"{question}_b"))
+
+    @cached_property
+    def worker(self) -> pd.Series:
+        return self.pairs.frame.worker.reindex(self.cast.index)
+
+    @cached_property
+    def preferences(self) -> pd.DataFrame:
+        """The votes in which one was asked for, with its `label` and the `worker`'s side."""
+        asked = self.labels.reindex(columns=[PREFERENCE])[PREFERENCE].notna()
+        return self.cast.assign(label=self.answers(PREFERENCE), worker=self.worker)[asked]
+
+    @cached_property
+    def usable(self) -> pd.DataFrame:
+        """Those that state one, with whether each is `for_worker`."""
+        votes = self.preferences.dropna()
+        return votes.assign(for_worker=votes.label == votes.worker)
+
+    @cached_property
+    def tally(self) -> pd.DataFrame:
+        """By item, the votes and whether the worker won. A vote that failed keeps its seat."""
+        votes = self.preferences.dropna(subset="worker")
+        kinds = {
+            "for": votes.label == votes.worker,
+            "against": votes.label == votes.worker.map(OTHER_SIDE),
+            "tie": votes.label.notna() & ~votes.label.isin(OTHER_SIDE),
+            "failed": votes.label.isna(),
+        }
+        tally = pd.DataFrame(kinds).groupby(level=0).sum()
+        majority = 2 * tally["for"] > tally.sum(axis=1)
+        issues = self.cast.assign(found=self.about(SERIOUS_ISSUE, self.worker) == "yes")
+        # Half, so that either order is enough, and more runs do not make a veto more likely.
+        objectors = (issues.groupby(["item", "judge"]).found.mean() >= 0.5).groupby(level=0).sum()
+        vetoed = objectors.reindex(tally.index) >= self.vetoes
+        return tally.assign(vetoed=vetoed, won=majority & ~vetoed)

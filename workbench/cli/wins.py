@@ -1,0 +1,66 @@
+"""`workbench wins`."""
+
+from pathlib import Path
+from typing import Literal
+
+from workbench.cli.gate import say_tables
+from workbench.cli.options import HERE, AsJson, StudyFolder
+from workbench.cli.output import Output
+from workbench.cli.shape import LONG_RESULTS, ResultFlags, say_echo
+from workbench.records.errors import WorkbenchError
+
+
+def wins(
+    *results: Path,
+    facts: Path | None = None,
+    rubric: str | None = None,
+    study: StudyFolder = HERE,
+    instrument: str | None = None,
+    interval: Literal["bayesian", "wilson"] = "bayesian",
+    flags: ResultFlags = LONG_RESULTS,
+    as_json: AsJson = False,
+) -> None:
+    """Say how often critics prefer the worker's change, before people have rated any pair.
+
+    With a reference set, gate gives the same figures and checks the critics against it.
+
+    Parameters
+    ----------
+    results
+        The critics' results.
+    facts
+        A row for each pair: item, worker (a or b), and any of task_id, attempt and worker_family. By
+        default, the facts of the study's pool.
+    rubric
+        A rubric file. By default the study's or, with --facts, the shipped pairwise one.
+    instrument
+        Picks one instrument from results that hold several.
+    interval
+        The kind of interval. Wilson's reproduces papers, and treats a pair's votes as independent.
+    """
+    from workbench.calibration import pairwise
+    from workbench.study.study import Study
+
+    if not results:
+        raise WorkbenchError("name the critics' results, as in `workbench wins results.csv`.")
+    pool = None if facts else Study.open(study)
+    found = pairwise.wins(
+        results,
+        pool.facts() if pool else facts or (),
+        rubric=rubric or (pool.rubric if pool else "pairwise"),
+        instrument=instrument,
+        interval=interval,
+        shape=flags.shape(),
+    )
+    output = Output(as_json)
+    output.say("What the critics prefer. They have not been checked against people.", style="bold")
+    for flag in found.flags:
+        output.say(f"\n! {flag.message}", style="yellow")
+    say_tables(output, found.tables)
+    output.say()
+    for echo in found.read:
+        say_echo(output, echo)
+    unit = "count each vote as independent" if interval == "wilson" else "have the pair as their unit"
+    output.say(f"The 95% intervals {unit}.", style="dim")
+    output.document(found.to_dict() | {"interval": interval})
+    output.next_step("have people rate these pairs, then run: workbench gate REFERENCE RESULTS")
