@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from workbench.calibration.findings.matching import Matching
 from workbench.calibration.scope import Scope, label_codes
 from workbench.records.errors import WorkbenchError
 from workbench.records.rubric import Question
@@ -74,6 +75,8 @@ class Trial:
     runs: tuple[str, ...]
     outside: int
     """How many items of the results are not in the set."""
+    matching: Matching | None = None
+    """Which of its findings describe which known bugs, where the set lists any."""
 
     @cached_property
     def given(self) -> dict[str, Codes]:

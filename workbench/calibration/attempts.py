@@ -20,11 +20,13 @@ class Attempt(Record):
     results: str
     """The hash of the answers, which is the same in any row order, file name or format."""
     verdict: str
+    fingerprint: str | None = None
+    """Of the instrument's configuration, where the results give it."""
 
     @classmethod
-    def now(cls, instrument: str | None, results: str, verdict: str) -> Self:
+    def now(cls, instrument: str | None, results: str, verdict: str, fingerprint: str | None = None) -> Self:
         at = datetime.now(UTC).replace(microsecond=0)
-        return cls(at=at, instrument=instrument, results=results, verdict=verdict)
+        return cls(at=at, instrument=instrument, results=results, verdict=verdict, fingerprint=fingerprint)
 
 
 def read_attempts(folder: Path | None) -> tuple[Attempt, ...]:

@@ -13,6 +13,7 @@ from workbench.calibration.decision import (
     Verdict,
     about_raters,
 )
+from workbench.calibration.findings.scores import judge_recall
 from workbench.calibration.scope import Scope
 from workbench.records.criterion import Criterion, Metric
 from workbench.records.rubric import Question
@@ -34,6 +35,8 @@ def judge(scope: Scope, trial: Trial | None) -> Iterator[Judgement]:
                 yield Judgement.of(criterion, question.id, estimate)
         elif trial and criterion.metric in OF_WHOLE_ITEMS:
             yield Judgement.of(criterion, None, OF_WHOLE_ITEMS[criterion.metric](trial, criterion))
+        elif trial and criterion.metric == "recall_at_k":
+            yield judge_recall(trial, criterion)
         elif trial:
             for question in questions_of(criterion, scope):
                 yield _judge_answers(trial, trial.answers[question.id], criterion)

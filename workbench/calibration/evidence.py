@@ -8,7 +8,7 @@ import pandas as pd
 
 from workbench.stats.estimate import Estimate
 
-Section = Literal["instrument", "raters", "blinding", "baseline", "pairwise"]
+Section = Literal["instrument", "raters", "blinding", "baseline", "pairwise", "findings"]
 
 
 @dataclass(frozen=True)

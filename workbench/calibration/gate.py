@@ -1,5 +1,6 @@
 """The gate: a reference set and an instrument's results in, a verdict out."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -12,12 +13,15 @@ from workbench.calibration.breakdown import break_down
 from workbench.calibration.criteria import judge
 from workbench.calibration.decision import Verdict, combine
 from workbench.calibration.diagnostics import diagnose
+from workbench.calibration.findings.matches import read_matches
+from workbench.calibration.findings.matching import Matching
 from workbench.calibration.gate_result import GateResult, Hashes, Instrument
 from workbench.calibration.identity import results_hash
 from workbench.calibration.pairwise import beside_verdict
 from workbench.calibration.scope import Scope, is_split
 from workbench.records.errors import WorkbenchError
 from workbench.reference.folder import open_reference
+from workbench.reference.manifest import LabelledBy
 from workbench.reference.reference_set import ReferenceSet
 from workbench.tables import Results, Shape, Sources, read_results
 from workbench.tables.shape import LONG_FORM
@@ -32,6 +36,8 @@ def gate(
     baseline: Sources | None = None,
     baseline_instrument: str | None = None,
     monitor: bool = False,
+    matches: Sources = (),
+    matched_by: LabelledBy = "unknown",
     shape: Shape = LONG_FORM,
 ) -> GateResult:
     """Judge an instrument's results by the criteria of a reference set.
@@ -52,6 +58,10 @@ def gate(
         Picks the baseline from results that hold several instruments.
     monitor
         Look only for a clear regression. This uses no attempt and no holdout item, and never passes.
+    matches
+        Which findings describe which known bugs: sealed finding-match sets, a panel's results, or tables.
+    matched_by
+        Who made the matches in a table.
     shape
         Which column holds what, in results that are not in the long form.
     """
@@ -72,7 +82,8 @@ def gate(
         raise WorkbenchError(
             str(error).replace("with --instrument:", "with --baseline-instrument:")
         ) from None
-    result = _with_wins(_of_instrument(scope, new, old, monitor=monitor), scope, new)
+    match = partial(read_matches, instrument=new.instrument, sources=matches, matched_by=matched_by)
+    result = _with_wins(_of_instrument(scope, new, old, match, monitor=monitor), scope, new)
     if monitor:
         return _monitored(result)
     return _recorded(result) if record else _numbered(result)
@@ -101,8 +112,16 @@ def _judged(scope: Scope, trial: Trial | None) -> GateResult:
     )
 
 
-def _of_instrument(scope: Scope, results: Results, baseline: Results | None, *, monitor: bool) -> GateResult:
+def _of_instrument(
+    scope: Scope,
+    results: Results,
+    baseline: Results | None,
+    match: Callable[[Trial], Matching | None],
+    *,
+    monitor: bool,
+) -> GateResult:
     trial = align(scope, results)
+    trial = replace(trial, matching=match(trial))
     shown = _shown(trial, results)
     view, fingerprint = (next(iter(trial.rows[name].dropna()), None) for name in ("view", "fingerprint"))
     result = replace(
@@ -110,6 +129,7 @@ def _of_instrument(scope: Scope, results: Results, baseline: Results | None, *, 
         instrument=Instrument(results.instrument, len(trial.runs), view, fingerprint, trial.outside),
         questions=break_down(trial, shown),
         read=(results.echo,),
+        matching=trial.matching,
     )
     if baseline is None:
         return (
@@ -168,8 +188,8 @@ def _recorded(result: GateResult) -> GateResult:
     with locked(folder):
         result = _numbered(result)
         if not result.recorded:
-            name = result.instrument.name if result.instrument else None
-            attempt = Attempt.now(name, result.hashes.results or "", result.verdict)
+            name, fingerprint = (it.name, it.fingerprint) if (it := result.instrument) else (None, None)
+            attempt = Attempt.now(name, result.hashes.results or "", result.verdict, fingerprint)
             result = replace(result, attempts=(*result.attempts, attempt))
             write_attempts(folder, result.attempts)
     return result

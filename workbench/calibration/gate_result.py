@@ -9,6 +9,7 @@ from workbench.calibration import wording
 from workbench.calibration.attempts import Attempt
 from workbench.calibration.decision import Judgement, Verdict
 from workbench.calibration.evidence import Flag, QuestionEvidence, Table
+from workbench.calibration.findings.matching import Matching
 from workbench.calibration.scope import Part
 from workbench.reference.reference_set import ReferenceSet
 from workbench.tables import Echo
@@ -70,6 +71,8 @@ class GateResult:
     """Why nothing could pass here, whatever its estimate."""
     read: tuple[Echo, ...] = ()
     """What was read of the results, and then of the baseline."""
+    matching: Matching | None = None
+    """Of findings to known bugs, where the set lists any."""
 
     @property
     def passed(self) -> bool:
@@ -134,6 +137,7 @@ class GateResult:
             "hashes": asdict(self.hashes),
             "read": [echo.to_dict() for echo in self.read],
             "counts": {evidence.question: asdict(evidence.counts) for evidence in self.questions},
+            **({"matches": self.matching.to_dict()} if self.matching else {}),
             "tables": {table.name: table.records() for table in self.tables},
         }
 

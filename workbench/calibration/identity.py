@@ -14,6 +14,7 @@ def results_hash(trial: Trial) -> str:
 
     Row order, file names, formats, spellings, the names of the runs and the instrument, and evidence do not
     change it. Time and cost do only where a criterion judges them, since they differ on every run.
+    So do the matches of its findings.
     """
     rows = trial.rows
     judged = {criterion.metric for criterion in trial.scope.reference.manifest.protocol.criteria}
@@ -23,4 +24,5 @@ def results_hash(trial: Trial) -> str:
     for column in columns:
         lines = lines + "\x1f" + cells[column]
     runs = ("\x1e".join(sorted(lines[rows.column == run].tolist())) for run in range(len(trial.runs)))
-    return sha256("\x1d".join(sorted(runs)).encode()).hexdigest()
+    matched = set(trial.matching.matched.id) if trial.matching and "recall_at_k" in judged else set()
+    return sha256("\x1d".join([*sorted(runs), *sorted(matched)]).encode()).hexdigest()

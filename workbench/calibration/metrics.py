@@ -16,7 +16,7 @@ from workbench.stats.estimate import Estimate
 from workbench.stats.ratings import Ratings
 from workbench.stats.ratios import capped_mean, ratio
 from workbench.stats.resampling import Statistic
-from workbench.stats.terms import Codes
+from workbench.stats.terms import Codes, Floats
 
 
 def _position_consistency(answers: Answers, _: Criterion) -> Statistic:
@@ -84,11 +84,17 @@ def spent(trial: Trial, criterion: Criterion) -> Estimate:
         return Estimate.undefined_because(f"the results record no {column}")
     if (rows[column] < 0).any():
         return Estimate.undefined_because(f"the results record {column} below zero")
-    rows = deciding(rows[rows[column].notna()])
+    table = np.nan_to_num(amounts(trial, column), nan=cap)
+    return capped_mean(table.mean(axis=1), cap=cap).estimate(trial.scope.design)
+
+
+def amounts(trial: Trial, column: str) -> Floats:
+    """The `seconds` or `cost` of each item in each run, and NaN where none is recorded."""
+    rows = deciding(trial.rows[trial.rows[column].notna()])
     calls = rows.groupby(["row", "column", "order", "judge"], dropna=False)[column].agg(["min", "max", "sum"])
     # `run` repeats a call's amount on each of its rows. Amounts that differ are each question's own.
-    amounts: pd.Series = calls["sum"].where(calls["min"] < calls["max"], calls["max"])
-    by_run = amounts.groupby(["row", "column"]).sum()
-    table = np.full((len(trial.scope.items), len(trial.runs)), cap, float)
+    each: pd.Series = calls["sum"].where(calls["min"] < calls["max"], calls["max"])
+    by_run = each.groupby(["row", "column"]).sum()
+    table = np.full((len(trial.scope.items), len(trial.runs)), np.nan)
     table[by_run.index.get_level_values(0), by_run.index.get_level_values(1)] = by_run
-    return capped_mean(table.mean(axis=1), cap=cap).estimate(trial.scope.design)
+    return table

@@ -75,6 +75,8 @@ def caveats(result: GateResult) -> tuple[str, ...]:
     manifest = result.reference.manifest
     protocol = manifest.protocol
     notes = [_LABELLED_BY[manifest.labelled_by]]
+    if result.matching:
+        notes += result.matching.caveats
     if manifest.preregistration is None:
         unknown = ["blind"] * (manifest.blinding != "blind") + ["randomly sampled"] * (
             manifest.sampling != "random"
@@ -118,6 +120,8 @@ def next_step(result: GateResult) -> str:
         return "log this attempt with `workbench gate` or record=True before you release."
     if left <= 0:
         return "this set's attempts are used up. Label a new sample before gating again."
+    if result.matching and result.matching.unjudged:
+        return "have the unjudged pairs from `workbench match` judged, then gate again with --matches."
     if result.verdict is Verdict.FAIL or any(judged.misses for judged in result.judgements):
         return f"improve the instrument on other PRs, then gate again (attempts left: {left})."
     if more := _needs_more(result):

@@ -21,7 +21,7 @@ STAGES: dict[str, list[str]] = {
     "Try": ["demo"],
     "Design": ["init", "add", "plan", "preview", "audit", "correct", "pilot", "freeze"],
     "Label": ["serve", "links", "status", "collect", "export", "adjudicate", "seal", "adopt"],
-    "Calibrate": ["run", "gate", "report", "verify"],
+    "Calibrate": ["run", "match", "gate", "report", "verify"],
     "Analyse": ["agree", "compare", "wins", "mine"],
 }
 

@@ -21,6 +21,8 @@ def adopt(
     labels: Files = (),
     final: Files = (),
     facts: Files = (),
+    bugs: Path | None = None,
+    views: Path | None = None,
     protocol: Path | None = None,
     labelled_by: Literal["people", "models", "simulation"] | None = None,
     flags: LabelFlags = LONG_LABELS,
@@ -40,6 +42,12 @@ def adopt(
         Files of final labels. Without them, the raters' majority decides.
     facts
         Files with a row for each item and a column for each fact, such as merged.
+    bugs
+        Makes a findings set, from a table of item, bug and description, or from a sealed bug-validity set.
+        The clean PRs are those that --final approves.
+    views
+        A study whose pool has the PRs. The set takes their blind views, so that `run` works on it, and their
+        facts, unless --facts gives others.
     protocol
         A study.toml with the rubric and the criteria. Without it, the rubric is inferred from the labels.
     labelled_by
@@ -48,12 +56,19 @@ def adopt(
     from workbench.calibration.decision import MOST_UNLABELLED
     from workbench.reference import adoption
 
+    pool = None
+    if views:
+        from workbench.study.study import Study
+
+        pool = Study.open(views)
     output = Output(as_json)
     adopted = adoption.adopt(
         out,
         labels=labels or None,
         final=final or None,
-        facts=facts or None,
+        facts=facts or (pool and pool.facts()),
+        bugs=bugs,
+        views=pool.items() if pool else (),
         protocol=protocol,
         labelled_by=labelled_by,
         **asdict(flags),
@@ -87,4 +102,7 @@ def adopt(
                 style="bold yellow",
             )
     output.document(adopted.to_dict())
-    output.next_step(f"workbench gate {shlex.quote(str(out))} RESULTS")
+    name = shlex.quote(str(out))
+    output.next_step(
+        f"workbench run INSTRUMENT {name}" if reference.items else f"workbench gate {name} RESULTS"
+    )

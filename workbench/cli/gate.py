@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from workbench.cli.options import AsJson
+from workbench.cli.options import AsJson, MatchedBy, Matches
 from workbench.cli.output import Output
 from workbench.cli.shape import LONG_RESULTS, ResultFlags, say_echo
 from workbench.records.errors import WorkbenchError
@@ -31,6 +31,8 @@ def gate(
     baseline: Annotated[tuple[Path, ...], Parameter(consume_multiple=False, show_default=False)] = (),
     baseline_instrument: str | None = None,
     monitor: bool = False,
+    matches: Matches = (),
+    matched_by: MatchedBy = "unknown",
     html: Path | None = None,
     markdown: Path | None = None,
     junit: Path | None = None,
@@ -69,7 +71,9 @@ def gate(
             "name the results, as in `workbench gate REFERENCE RESULTS`. `workbench report` needs none."
         )
     reports = {"html": html, "markdown": markdown, "junit": junit}
-    _refuse_overwriting([path for path in reports.values() if path], reference, [*results, *baseline])
+    _refuse_overwriting(
+        [path for path in reports.values() if path], reference, [*results, *baseline, *matches]
+    )
     result = judge(
         reference,
         results,
@@ -78,6 +82,8 @@ def gate(
         baseline=baseline or None,
         baseline_instrument=baseline_instrument,
         monitor=monitor,
+        matches=matches,
+        matched_by=matched_by,
         shape=flags.shape(),
     )
     output = Output(as_json)
@@ -103,7 +109,7 @@ def say_verdict(output: Output, result: GateResult) -> None:
         output.say(f"! {flag.message}\n", style="yellow")
     _criteria(output, result)
     _baseline(output, result)
-    say_tables(output, [table for table in result.tables if table.section == "pairwise"])
+    say_tables(output, [table for table in result.tables if table.section in ("pairwise", "findings")])
     output.say()
     for echo in result.read:
         say_echo(output, echo)

@@ -1,7 +1,7 @@
 """Options that many commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -13,4 +13,18 @@ AsJson = Annotated[
 ]
 Force = Annotated[
     bool, Parameter(help="Close the round although work is unfinished, and count that as missing.")
+]
+
+Matches = Annotated[
+    tuple[Path, ...],
+    Parameter(
+        consume_multiple=False,
+        show_default=False,
+        help="Which findings describe which known bugs: a sealed finding-match set, a panel's results, or a "
+        "table of item, rank and bug. Repeat it for several.",
+    ),
+]
+MatchedBy = Annotated[
+    Literal["people", "models", "simulation", "unknown"],
+    Parameter(help="Who made the matches in a table."),
 ]

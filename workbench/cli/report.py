@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from workbench.cli.options import HERE, AsJson, StudyFolder
+from workbench.cli.options import HERE, AsJson, MatchedBy, Matches, StudyFolder
 from workbench.cli.output import Output
 from workbench.cli.shape import LONG_RESULTS, ResultFlags
 
@@ -16,6 +16,8 @@ def report(
     assets: Path | None = None,
     instrument: str | None = None,
     baseline: Path | None = None,
+    matches: Matches = (),
+    matched_by: MatchedBy = "unknown",
     study: StudyFolder = HERE,
     flags: ResultFlags = LONG_RESULTS,
     as_json: AsJson = False,
@@ -48,7 +50,15 @@ def report(
         from workbench.study.study import Study
 
         reference, results = Study.open(study).snapshot(), paths
-    result = gate(reference, results or None, instrument=instrument, shape=flags.shape(), baseline=baseline)
+    result = gate(
+        reference,
+        results or None,
+        instrument=instrument,
+        shape=flags.shape(),
+        baseline=baseline,
+        matches=matches,
+        matched_by=matched_by,
+    )
     write_report(result, out, assets=assets)
 
     output = Output(as_json)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from workbench.instruments.reply import ABSTAIN, DECISION, REQUEST_CHANGES, Finding, Outcome, Reply
+from workbench.instruments.reply import ABSTAIN, Finding, Outcome, Reply
 from workbench.records.change import BlindView
 from workbench.records.patches import patch_lines
-from workbench.records.rubric import Question, Rubric
+from workbench.records.rubric import DECISION, REQUEST_CHANGES, Question, Rubric
 
 
 def verified(findings: Sequence[Finding], panels: Iterable[BlindView | str]) -> tuple[Finding, ...]:

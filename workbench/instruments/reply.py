@@ -19,8 +19,6 @@ Status = Literal[
 FORMAT_FAILURES: tuple[Status, ...] = ("bad-format", "bad-label", "unanswered")
 
 ABSTAIN = "abstain"
-DECISION = "decision"
-REQUEST_CHANGES = "request-changes"
 
 
 class Outcome(Record):

@@ -14,6 +14,9 @@ from workbench.records.spelling import label_key
 
 Level = Literal["nominal", "ordinal", "interval", "ratio"]
 
+DECISION, REQUEST_CHANGES = "decision", "request-changes"
+"""The question that a findings rubric asks, and the label of a pull request with a defect."""
+
 
 class Question(Record):
     id: str = Field(min_length=1)

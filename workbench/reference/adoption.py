@@ -1,5 +1,6 @@
 """A reference set from labels that were made elsewhere."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -7,20 +8,23 @@ from typing import Any
 
 import pandas as pd
 
-from workbench.records.criterion import DEFAULT_CRITERIA
+from workbench.records.criterion import DEFAULT_CRITERIA, default_criteria
 from workbench.records.errors import WorkbenchError
+from workbench.records.item import Item
 from workbench.records.protocol import People, Protocol, Sample, read_protocol
-from workbench.records.rubric import Rubric
+from workbench.records.rubric import DECISION, REQUEST_CHANGES, Rubric, rubric_path
 from workbench.reference.adopted_facts import adopted_facts
 from workbench.reference.final_labels import decide_final_labels
 from workbench.reference.folder import require_empty, write_reference
 from workbench.reference.inferred_rubric import infer_rubric
+from workbench.reference.known_bugs import read_bugs
 from workbench.reference.manifest import LabelledBy, Manifest, RoundSummary
 from workbench.reference.pseudonyms import assign_pseudonyms, under_pseudonyms
 from workbench.reference.reference_set import LABEL_COLUMNS, ReferenceSet
-from workbench.tables import Echo, Shape, Sources, read_facts, read_final, read_labels
+from workbench.tables import Echo, Shape, Source, Sources, match_items, read_facts, read_final, read_labels
 
 ROUND = "adopted"
+_REVIEW = "pr-review"
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,29 +75,43 @@ def adopt(
     labels: Sources | None = None,
     final: Sources | None = None,
     facts: Sources | None = None,
+    bugs: Source | None = None,
+    views: Iterable[Item] = (),
     protocol: Path | str | None = None,
     labelled_by: LabelledBy | None = None,
     **shape: Any,
 ) -> Adoption:
     """Seal raters' labels, final labels or both, marked as not preregistered, blind or randomly sampled.
 
+    With `bugs`, a table or a sealed bug-validity set, it is a findings set, and `final` names the clean pull
+    requests. `views` are blind items, such as a study's, of which the set keeps those that it labels.
+
     Further keywords are the fields of `workbench.tables.Shape`, such as `item="ID"`.
     """
     require_empty(Path(out))
     columns = Shape(**shape)
     stated, rubric = read_protocol(Path(protocol)) if protocol else (None, None)
+    found = None if bugs is None else read_bugs(bugs)
+    if found:
+        rubric = _review_rubric(rubric, rated=labels is not None)
+        labelled_by = found.labelled_by or labelled_by
     known = None if facts is None else read_facts(facts, columns)
-    about = known.frame if known else None
+    about = _joined(known and known.frame, found and found.facts)
     rated = None if labels is None else read_labels(labels, columns, rubric, facts=about)
     given = None if final is None else read_final(final, columns, rubric, facts=about)
-    if not (sampled := rated or given):
-        raise WorkbenchError("there is nothing to adopt. Give --labels, --final or both.")
+    if not ((sampled := rated or given) or found):
+        raise WorkbenchError("there is nothing to adopt. Give --labels, --final or both, or --bugs.")
 
     ratings = _as_text(rated.frame) if rated else pd.DataFrame(columns=LABEL_COLUMNS[:4], dtype="str")
-    decided = decide_final_labels(ratings, _as_text(given.frame) if given else None)
-    items = sorted({*sampled.frame["item"].cat.categories, *sampled.unlabelled})
+    finals = _as_text(given.frame) if given else None
+    named = {*sampled.frame["item"].cat.categories, *sampled.unlabelled} if sampled else set()
+    if found:
+        found = found.spelt_as(pd.DataFrame({"item": sorted(named)}, dtype="str")).spelt_as(about)
+        finals, named = found.decisions(finals), named | set(found.frame["item"])
+    decided, items = decide_final_labels(ratings, finals), sorted(named)
+    shown, view_notes = _views(items, [*views, *(found.items if found else ())])
     pseudonyms = assign_pseudonyms(ratings)
-    public = _public_protocol(stated or _default_protocol(len(items)), pseudonyms, labelled_by)
+    public = _public_protocol(stated or _default_protocol(len(items), rubric), pseudonyms, labelled_by)
     sealed_facts, fact_notes = adopted_facts(items, about, public)
     rubric = rubric or infer_rubric(pd.concat([ratings, decided.final]))
     complete = decided.final["item"].value_counts() == len(rubric.questions)
@@ -112,11 +130,15 @@ def adopt(
         blinding="unknown",
         independence="unknown",
     )
-    reference = ReferenceSet(manifest, sealed_facts, _sealed_labels(ratings, pseudonyms), decided.final)
+    sealed_labels = _sealed_labels(ratings, pseudonyms)
+    reference = ReferenceSet(
+        manifest, sealed_facts, sealed_labels, decided.final, shown, found and found.frame
+    )
+    notes = [found.note] if found else [*decided.notes, *([] if stated else _inferences(rubric))]
     return Adoption(
         reference=write_reference(reference, out),
         read=tuple(table.echo for table in (rated, given, known) if table),
-        notes=(*decided.notes, *fact_notes, *([] if stated else _inferences(rubric))),
+        notes=(*notes, *fact_notes, *view_notes),
         pseudonyms=pseudonyms,
         unbacked=decided.unbacked,
         unresolved=decided.unresolved,
@@ -127,9 +149,49 @@ def _as_text(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.astype(dict.fromkeys(frame.select_dtypes("category").columns, "str"))
 
 
-def _default_protocol(items: int) -> Protocol:
-    return Protocol(
+def _review_rubric(stated: Rubric | None, *, rated: bool) -> Rubric:
+    if rated:
+        raise WorkbenchError(
+            "with --bugs, the bugs decide. Leave out --labels, and name clean PRs in --final."
+        )
+    rubric = stated or Rubric.from_toml(rubric_path(_REVIEW))
+    if rubric.kind != "findings" or REQUEST_CHANGES not in rubric.question(DECISION).labels:
+        raise WorkbenchError(
+            f'--bugs needs a findings rubric with the label {REQUEST_CHANGES}. Write rubric = "{_REVIEW}".'
+        )
+    return rubric
+
+
+def _joined(stated: pd.DataFrame | None, mined: pd.DataFrame | None) -> pd.DataFrame | None:
+    if stated is None or mined is None:
+        return mined if stated is None else stated
+    return stated.set_index("item").combine_first(mined.set_index("item")).reset_index()
+
+
+def _views(items: Sequence[str], views: Sequence[Item]) -> tuple[dict[str, Item], list[str]]:
+    """With only the panels that an instrument may see, so that a set never holds a bug's fix."""
+    if not views:
+        return {}, []
+    names = match_items([view.id for view in views], pd.DataFrame({"item": items}))
+    by_name = dict(zip(names, views, strict=True))
+    if lacking := [item for item in items if item not in by_name]:
+        note = (
+            f'PRs with no view, such as "{lacking[0]}": {len(lacking):,} of {len(items):,}. `workbench run` '
+            "cannot put them to an instrument, so its answers will be missing. --views gives their views."
+        )
+    shown = {item: by_name[item].for_instruments().but(id=item) for item in items if item in by_name}
+    return shown, [note] if lacking else []
+
+
+def _default_protocol(items: int, rubric: Rubric | None) -> Protocol:
+    """Only a set of bugs has a rubric without a protocol."""
+    protocol = Protocol(
         title="Adopted labels", rubric="inferred", sample=Sample(size=items), criteria=DEFAULT_CRITERIA
+    )
+    return (
+        protocol.but(title="Known bugs", rubric=_REVIEW, criteria=default_criteria(rubric))
+        if rubric
+        else protocol
     )
 
 

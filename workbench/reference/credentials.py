@@ -43,6 +43,11 @@ def refuse_credentials(reference: ReferenceSet, *, items: bool) -> None:
             f"{row['item']}: the evidence of {row['rater']} holds what looks like {found[1]}. "
             "Revoke it, and take it out of the evidence."
         )
+    if (bugs := reference.bugs) is not None and (found := first_credential(bugs["description"].tolist())):
+        raise WorkbenchError(
+            f"{bugs['item'].iloc[found[0]]}: the description of a bug holds what looks like {found[1]}. "
+            "Revoke it, and take it out of the description."
+        )
     if items:
         texts = [(item.id, text) for item in reference.items.values() for text in _texts(item.model_dump())]
         if found := first_credential([text for _, text in texts]):

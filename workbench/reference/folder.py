@@ -27,6 +27,7 @@ ITEMS = "items.jsonl"
 FACTS = "facts.csv"
 LABELS = "labels.csv"
 FINAL = "reference.csv"
+BUGS = "bugs.csv"
 
 _NUMBERS = {FACTS: ("weight",), LABELS: ("seconds", "position"), FINAL: ()}
 _RESTORE = "Restore it from version control, or seal a new set."
@@ -42,6 +43,8 @@ def write_reference(reference: ReferenceSet, folder: Path | str, *, items: bool 
         LABELS: csv_text(reference.labels.reindex(columns=list(LABEL_COLUMNS))).encode(),
         FINAL: csv_text(reference.final.reindex(columns=list(FINAL_COLUMNS))).encode(),
     }
+    if reference.bugs is not None:
+        files[BUGS] = csv_text(reference.bugs).encode()
     if items and reference.items:
         files[ITEMS] = item_lines(reference.items.values())
     files = {name: with_unix_lines(data) for name, data in files.items()}
@@ -62,8 +65,9 @@ def open_reference(folder: Path | str) -> ReferenceSet:
     manifest = Manifest.parse(stated, where=str(folder / MANIFEST))
     facts, labels, final = (_read_frame(folder / name, numbers) for name, numbers in _NUMBERS.items())
     protocol_hash = content_hash({key: stated[key] for key in ("protocol", "rubric")})
+    bugs = _read_frame(folder / BUGS, ()) if BUGS in manifest.files else None
     reference = ReferenceSet(
-        manifest, facts, labels, final, folder=folder, hash=seal, protocol_hash=protocol_hash
+        manifest, facts, labels, final, bugs=bugs, folder=folder, hash=seal, protocol_hash=protocol_hash
     )
     return replace(reference, items=SealedItems(folder / ITEMS)) if ITEMS in manifest.files else reference
 

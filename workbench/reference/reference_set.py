@@ -14,6 +14,7 @@ LABEL_COLUMNS = (
     *("status", "evidence", "seconds", "position"),
 )
 FINAL_COLUMNS = ("item", "question", "label", "decided_by")
+BUG_COLUMNS = ("item", "bug", "description")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,8 @@ class ReferenceSet:
     majority, adjudicator, consensus, adopted (given as final) or single (the only rating)."""
     items: Mapping[str, Item] = field(default_factory=dict)
     """Empty when the set was sealed or adopted without them."""
+    bugs: pd.DataFrame | None = None
+    """In a findings set, a row for each known bug: BUG_COLUMNS, and a column for each fact about it."""
     folder: Path | None = None
     """None for a snapshot that is not sealed."""
     hash: str | None = None

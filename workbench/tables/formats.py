@@ -44,7 +44,7 @@ def read_table(source: Source, *, expected: Collection[str] = ()) -> Table:
 
 def read_tables(sources: Sources, *, expected: Collection[str] = ()) -> list[Table]:
     """A table for each file, DataFrame and sheet."""
-    listed = [sources] if isinstance(sources, str | os.PathLike | pd.DataFrame) else list(sources)
+    listed = each_source(sources)
     if not listed:
         raise WorkbenchError("there is nothing to read. Name at least one file.")
     keys = {label_key(name) for names in expected for name in names.split("|")}
@@ -59,6 +59,10 @@ def read_tables(sources: Sources, *, expected: Collection[str] = ()) -> list[Tab
                 f"cannot read {type(source).__name__} as a table. Give a path or a DataFrame."
             )
     return tables
+
+
+def each_source(sources: Sources) -> list[Source]:
+    return [sources] if isinstance(sources, str | os.PathLike | pd.DataFrame) else list(sources)
 
 
 def _from_frame(frame: pd.DataFrame, name: str) -> Table:

@@ -109,12 +109,7 @@ def _pick_instrument(stack: Stack, shape: Shape, wanted: str | None) -> str | No
         "instrument", "Other rows name theirs, and results of several instruments are never pooled."
     )
     names = stack["instrument"].pruned().values()
-    if wanted is None:
-        matches = names
-    else:
-        matches = [name for name in names if name.casefold() == wanted.casefold()] or [
-            name for name in names if _same_but_for_a_version(name, wanted)
-        ]
+    matches = instruments_called(wanted, names)
     files = listed([table.name for table in stack.tables])
     if not matches:
         raise WorkbenchError(f'{files}: no results of instrument "{wanted}". {suggest(wanted or "", names)}')
@@ -128,6 +123,14 @@ def _pick_instrument(stack: Stack, shape: Shape, wanted: str | None) -> str | No
     return wanted if wanted and "@" in wanted and "@" not in matches[0] else matches[0]
 
 
+def instruments_called(wanted: str | None, names: list[str]) -> list[str]:
+    """The names that `wanted` may mean. None may mean any."""
+    if wanted is None:
+        return names
+    exact = [name for name in names if name.casefold() == wanted.casefold()]
+    return exact or [name for name in names if _same_but_for_a_version(name, wanted)]
+
+
 def _same_but_for_a_version(one: str, other: str) -> bool:
     one, other = one.casefold(), other.casefold()
     return one.startswith(f"{other}@") or other.startswith(f"{one}@")
@@ -138,6 +141,8 @@ def _keep_asked(stack: Stack, shape: Shape, rubric: Rubric) -> None:
     if "rank" in stack.columns:
         # A finding answers none of the rubric's questions: people do, about it.
         asked |= stack["rank"].filled
+        findings = stack["rank"].filled & ~stack["label"].filled
+        stack["question"] = stack["question"].replaced(findings, Coded.constant("finding", len(stack)))
     if not asked.any():
         raise unknown_question(stack, 0, rubric)
     if not asked.all():

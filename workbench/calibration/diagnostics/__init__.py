@@ -9,6 +9,7 @@ from workbench.calibration.alignment import Trial
 from workbench.calibration.decision import Judgement
 from workbench.calibration.diagnostics import agreement, answers, attention, blinding, errors, outcome
 from workbench.calibration.evidence import Diagnosis, Flag, Table
+from workbench.calibration.findings.scores import review
 from workbench.calibration.scope import Scope
 
 OF_RATERS: tuple[Callable[[Scope], Iterable[Diagnosis]], ...] = (
@@ -30,6 +31,7 @@ OF_INSTRUMENT: tuple[Callable[[Trial], Iterable[Diagnosis]], ...] = (
     errors.near_misses,
     errors.by_cohort,
     errors.alternative_annotator,
+    review,
 )
 
 

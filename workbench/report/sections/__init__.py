@@ -9,6 +9,7 @@ def calibration_report(result: GateResult) -> Document:
     contents = {
         "Criteria": verdict.criteria(result),
         "Which change is preferred": verdict.evidence(result.tables, "pairwise"),
+        "Bugs and findings": verdict.evidence(result.tables, "findings"),
         "Change from the baseline": verdict.evidence(result.tables, "baseline"),
         "The raters": verdict.evidence(result.tables, "raters"),
         "The instrument": instrument.answers(result),

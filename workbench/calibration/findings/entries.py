@@ -1,0 +1,68 @@
+"""The pairs of finding and bug as entries for a finding-match study, with no sign of whose finding it is."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from workbench.calibration.alignment import align
+from workbench.calibration.findings.pairs import pairs_of
+from workbench.calibration.scope import Scope
+from workbench.records.change import BlindView, Change
+from workbench.records.item import Item
+from workbench.records.pull_request import Entry, Facts, Part, PullRequest
+from workbench.records.spelling import label_key
+from workbench.reference.adopted_facts import DESIGN
+from workbench.reference.reference_set import ReferenceSet
+from workbench.tables import Results, read_results, read_table
+
+_ADDRESS = re.compile(r"([\w.-]+/[\w.-]+)#")
+
+
+def match_entries(reference: ReferenceSet, results: Iterable[Path]) -> list[Entry]:
+    """One for each distinct pair, over every instrument and run, in an order that follows neither."""
+    read = [each for path in results for each in _each_instrument(path, reference)]
+    pairs = pd.concat([pairs_of(align(Scope(reference), each)) for each in read])
+    tools = sorted({name for each in read for name in _names(each)}, key=len, reverse=True)
+    named = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, tools))})(?!\w)" if tools else "(?!)", re.I)
+    facts = reference.facts.set_index("item").drop(columns=list(DESIGN[1:])).to_dict("index")
+    entries = []
+    for pair in pairs.drop_duplicates("id").sort_values("id").itertuples():
+        place = ", line ".join(filter(None, (pair.path, label_key(pair.line)))) if pair.path else ""
+        finding = named.sub("[reviewer]", pair.text) + (f"\n\n    {' '.join(place.split())}" if place else "")
+        parts = (
+            *_pull_request(reference.items.get(pair.item)),
+            Part(name="known bug", content=pair.description),
+            Part(name="finding", content=finding),
+        )
+        known = {name: value for name, value in facts[pair.item].items() if pd.notna(value)}
+        entries.append(Entry(id=pair.id, parts=parts, facts=known | {"pull_request": pair.item}))
+    return entries
+
+
+def _each_instrument(path: Path, reference: ReferenceSet) -> Iterator[Results]:
+    table = read_table(path, expected=("item", "rank", "text"))
+    column = table.find("instrument|model")
+    for name in (column and table.column(column).values()) or [None]:
+        yield read_results(path, rubric=reference.manifest.rubric, instrument=name, facts=reference.facts)
+
+
+def _names(results: Results) -> list[str]:
+    judges = results.frame["judge"].dropna().unique() if "judge" in results.frame else ()
+    names = filter(None, (results.instrument, *judges))
+    # A name of a letter or two would match ordinary words.
+    return [each for name in names for each in (name, name.partition("@")[0]) if len(each) > 2]
+
+
+def _pull_request(item: Item | None) -> Iterator[Part]:
+    """The view is blind already. With its repository, blinding masks that in the two passages as well."""
+    for panel in item.panels if item else ():
+        if item and isinstance(view := panel.content, BlindView):
+            change = Change.model_validate(view.model_dump(exclude={"omitted"}))
+            if view.omitted:
+                cut = ", ".join(omission.what for omission in view.omitted)
+                change = change.but(body=f"{change.body}\n\n(Too long to show in full: {cut}.)")
+            address = _ADDRESS.match(item.id)
+            facts = Facts(repository=address[1] if address else "", number=0)
+            yield Part(name=panel.name, content=PullRequest(change=change, facts=facts))

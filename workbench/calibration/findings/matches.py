@@ -1,0 +1,122 @@
+"""Which findings describe which bugs, on whose word, and whether that word can carry a pass."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from workbench.calibration.alignment import Trial, align, deciding
+from workbench.calibration.attempts import read_attempts
+from workbench.calibration.criteria import judge
+from workbench.calibration.decision import Verdict
+from workbench.calibration.findings.matching import Matching, Say
+from workbench.calibration.findings.pairs import pairs_of
+from workbench.calibration.findings.table import listed_matches
+from workbench.calibration.identity import results_hash
+from workbench.calibration.scope import Scope, is_split
+from workbench.records.errors import WorkbenchError
+from workbench.records.rubric import Rubric, rubric_path
+from workbench.reference.folder import open_reference
+from workbench.reference.manifest import LabelledBy
+from workbench.reference.reference_set import ReferenceSet
+from workbench.tables import Results, Source, Sources, read_results, read_table
+from workbench.tables.formats import each_source
+
+_QUESTION = "match"
+_ANSWERS = {"yes": 1.0, "no": 0.0}
+_MAKERS = {"people": "people", "models": "models", "simulation": "a simulation", "unknown": "an unknown hand"}
+_UNSAID = "nothing says who made the matches; if people did, add --matched-by people"
+_UNGATED = "the matches were made neither by people nor by a panel that passed its own gate"
+
+
+def read_matches(
+    trial: Trial, instrument: str | None, sources: Sources, matched_by: LabelledBy
+) -> Matching | None:
+    """Sealed sets answer first, and then tables and panels' results in their order."""
+    sources, reference = each_source(sources), trial.scope.reference
+    if reference.bugs is None and not sources:
+        return None
+    pairs = pairs_of(trial)
+    folders = [Path(it) for it in sources if not isinstance(it, pd.DataFrame) and Path(it).is_dir()]
+    sets = [_open(folder) for folder in folders]
+    says = [_of_raters(rated, pairs, reference) for rated in sets]
+    for source in (it for it in sources if isinstance(it, pd.DataFrame) or Path(it) not in folders):
+        table = read_table(source, expected=("item", "rank", "bug", "label"))
+        if table.find("bug"):
+            answers = listed_matches(table, pairs, trial, instrument)
+            doubt = _UNGATED if matched_by != "unknown" else _UNSAID
+            says.append(
+                Say(
+                    f"{_MAKERS[matched_by]} in {table.name}",
+                    answers,
+                    None if _counts(matched_by, reference) else doubt,
+                )
+            )
+        else:
+            says.append(_of_panel(source, table.name, pairs, [it for it in sets if _vouches(it, reference)]))
+    return Matching.of(pairs, says)
+
+
+def _counts(maker: LabelledBy, reference: ReferenceSet) -> bool:
+    """A simulation may speak only for a simulated set, whose every verdict says that it is one."""
+    return maker == "people" or maker == reference.manifest.labelled_by == "simulation"
+
+
+def _open(folder: Path) -> ReferenceSet:
+    rated = open_reference(folder)
+    asked = {question.id: question.labels.keys() for question in rated.manifest.rubric.questions}
+    if not asked.get(_QUESTION, set()) >= _ANSWERS.keys():
+        raise WorkbenchError(
+            f'{folder}: its rubric does not ask "{_QUESTION}", yes or no. Give --matches a finding-match set.'
+        )
+    return rated
+
+
+def _faults(rated: ReferenceSet, reference: ReferenceSet) -> Iterator[str]:
+    if not _counts(rated.manifest.labelled_by, reference):
+        yield f"{rated.folder} is not known to be labelled by people"
+    if any(judged.misses for judged in judge(Scope(rated), None)):
+        yield f"the raters of {rated.folder} do not agree enough"
+
+
+def _vouches(rated: ReferenceSet, reference: ReferenceSet) -> bool:
+    metrics = {criterion.metric for criterion in rated.manifest.protocol.criteria}
+    tests_labels = metrics & {"agreement", "kappa", "recall", "precision", "false_positive_rate", "alt_test"}
+    return bool(tests_labels) and not any(_faults(rated, reference))
+
+
+def _of_raters(rated: ReferenceSet, pairs: pd.DataFrame, reference: ReferenceSet) -> Say:
+    final = rated.final[rated.final.question == _QUESTION].set_index("item").label.map(_ANSWERS)
+    who = f"{_MAKERS[rated.manifest.labelled_by]} in {rated.folder}"
+    return Say(who, pairs.id.map(final), next(_faults(rated, reference), None))
+
+
+def _of_panel(source: Source, name: str, pairs: pd.DataFrame, sets: Sequence[ReferenceSet]) -> Say:
+    """Over several runs, or judges with no decision of their own, a strict majority answers."""
+    rubric = Rubric.from_toml(rubric_path("finding-match"))
+    results = read_results(
+        source, rubric=rubric, facts=pd.DataFrame({"item": pairs.id.unique()}, dtype="str")
+    )
+    rows = deciding(results.frame.reindex(columns=["item", "label", "judge"])).astype("str")
+    shares = (
+        pd.get_dummies(rows.label).reindex(columns=list(_ANSWERS), fill_value=0).groupby(rows["item"]).mean()
+    )
+    answers = pairs.id.map((shares.yes > 0.5).astype(float)[shares.max(axis=1) > 0.5])
+    who = f"{results.instrument or 'the instrument'} in {name}"
+    if passed := next((rated for rated in sets if _passed(results, rated)), None):
+        return Say(f"{who}, which passed its gate on {passed.folder}", answers)
+    doubt = (
+        f"{results.instrument or name} has not passed its own gate; gate it on a finding-match set that "
+        "people labelled, and give that set to --matches too"
+    )
+    return Say(who, answers, doubt)
+
+
+def _passed(results: Results, rated: ReferenceSet) -> bool:
+    """Whether the last logged attempt with this configuration, or with these very answers, was a pass."""
+    frame, scope = results.frame, Scope(rated, "holdout" if is_split(rated) else "all")
+    prints = frame.reindex(columns=["fingerprint"]).fingerprint.unique()
+    fingerprint = prints[0] if len(prints) == 1 and pd.notna(prints[0]) else ""
+    answers = results_hash(align(scope, results)) if frame["item"].isin(scope.items).any() else ""
+    own = [it for it in read_attempts(rated.folder) if it.fingerprint == fingerprint or it.results == answers]
+    return bool(own) and own[-1].verdict == Verdict.PASS

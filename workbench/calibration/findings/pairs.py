@@ -1,0 +1,41 @@
+"""Each finding of a review, beside each known bug of its pull request."""
+
+from hashlib import sha256
+
+import pandas as pd
+
+from workbench.calibration.alignment import Trial, deciding
+from workbench.records.errors import WorkbenchError
+from workbench.records.spelling import label_key
+from workbench.reference.reference_set import BUG_COLUMNS, ReferenceSet
+
+
+def known_bugs(reference: ReferenceSet) -> pd.DataFrame:
+    if reference.bugs is None:
+        raise WorkbenchError(
+            f"{reference.folder or 'the set'}: it lists no known bugs to match findings to. "
+            "Make a set that does with `workbench adopt OUT --bugs SOURCE`."
+        )
+    return reference.bugs
+
+
+def findings_of(trial: Trial) -> pd.DataFrame:
+    """A row for each finding, with its `position` in its review from 1, however the ranks are numbered."""
+    texts = ("item", "run", "text", "path", "line")
+    rows = deciding(trial.rows).reindex(columns=[*texts, "row", "column", "rank"])
+    rows = rows[rows["rank"].notna()].astype(dict.fromkeys(texts, "str")).fillna(dict.fromkeys(texts, ""))
+    rows = rows.sort_values(["row", "column", "rank", "text"], ignore_index=True)
+    return rows.assign(position=rows.groupby(["row", "column"]).cumcount() + 1)
+
+
+def pairs_of(trial: Trial) -> pd.DataFrame:
+    """A pair's `id` changes with what either side says, so no answer outlives the text that it judged."""
+    bugs = known_bugs(trial.scope.reference)[list(BUG_COLUMNS)]
+    pairs = findings_of(trial).reset_index(names="finding").merge(bugs, on="item")
+    said = pairs[["item", "bug", "description", "text", "path", "line"]].itertuples(index=False)
+    ids = [f"{item}|{bug}|{_digest(*texts, label_key(line))}" for item, bug, *texts, line in said]
+    return pairs.assign(id=pd.array(ids, "str"))
+
+
+def _digest(*texts: str) -> str:
+    return sha256("\n".join(" ".join(text.split()) for text in texts).encode()).hexdigest()[:12]

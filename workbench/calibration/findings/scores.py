@@ -1,0 +1,183 @@
+"""How well a review found the known bugs, overall and by each fact. The pull request is the unit."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from workbench.calibration.alignment import Trial
+from workbench.calibration.decision import Judgement, Verdict
+from workbench.calibration.evidence import Diagnosis, Flag, columns_of, tables
+from workbench.calibration.findings.pairs import findings_of, known_bugs
+from workbench.calibration.metrics import amounts
+from workbench.records.criterion import Criterion
+from workbench.records.rubric import DECISION, REQUEST_CHANGES
+from workbench.reference.adopted_facts import DESIGN
+from workbench.reference.reference_set import BUG_COLUMNS
+from workbench.stats import runs
+from workbench.stats.estimate import Estimate
+from workbench.stats.ratios import ratio
+from workbench.stats.terms import Floats
+
+_RANKS = (1, 3, 5)
+_MOST_VALUES = 20
+_FEWEST_OF_HOLDOUT = 5
+"""A smaller group's score would give away single holdout items."""
+
+
+class Share(NamedTuple):
+    """Two amounts for each pull request, each a mean over the runs."""
+
+    part: Floats
+    whole: Floats
+
+    def estimate(self, trial: Trial) -> Estimate:
+        return ratio(self.part, self.whole).estimate(trial.scope.design)
+
+    def columns(self, trial: Trial) -> dict[str, object]:
+        count = f"{round(self.part.sum(), 1):,g} of {round(self.whole.sum(), 1):,g}"
+        return {"count": count, **columns_of(self.estimate(trial))}
+
+
+def judge_recall(trial: Trial, criterion: Criterion) -> Judgement:
+    matching = trial.matching
+    if matching is None or matching.lacking:
+        reason = "no finding has been matched to a known bug; see `workbench match` and --matches"
+        return Judgement.of(criterion, DECISION, Estimate.undefined_because(reason))
+    judged = Judgement.of(criterion, DECISION, _recall(trial, _bugs(trial), criterion.k).estimate(trial))
+    if matching.unjudged and judged.verdict is not Verdict.PASS:
+        reason = f"{matching.unjudged:,} unjudged pairs count as no match"
+        return judged.failed(reason) if judged.verdict is Verdict.FAIL else judged.withheld(reason)
+    return judged.withheld(matching.doubt) if matching.doubt else judged
+
+
+def review(trial: Trial) -> Iterator[Diagnosis]:
+    manifest, matching = trial.scope.reference.manifest, trial.matching
+    if manifest.rubric.kind != "findings":
+        return
+    if matching and matching.unjudged:
+        fix = "Have them judged: `workbench match` writes them, and --matches reads the answers."
+        counted = "Recall and precision are unknown" if matching.lacking else "They count as no match"
+        yield Flag(
+            "unjudged_pairs",
+            f"{matching.unjudged:,} of {len(matching.pairs):,} pairs of finding and bug are unjudged. "
+            f"{counted}. {fix}",
+        )
+    if matching and matching.doubt:
+        yield Flag("doubtful_matches", f"No pass can rest on recall: {matching.doubt}.")
+    ranks, recalls = [each.k for each in manifest.protocol.criteria if each.k], {}
+    shares = _decisions(trial)
+    if matching and not matching.lacking:
+        recalls = {f"recall@{k}": k for k in sorted({*_RANKS, *ranks})} | {"recall": None}
+        shares = {"precision": _precision(trial), **shares}
+    overall = {name: _recall(trial, _bugs(trial), k) for name, k in recalls.items()} | shares
+    rows = [{"measure": name, **it.columns(trial)} for name, it in overall.items() if it.whole.any()]
+    note = (
+        "Recall is the share of known bugs that a review's findings, or its first k, describe. Precision is "
+        "the share of findings that describe a known bug, so a real defect that nobody listed counts against "
+        "it. The rates are shares of PRs. Counts are means over the runs, and n counts PRs."
+    )
+    yield from tables("review", "findings", "What the reviews found", note, rows)
+    if recalls:
+        yield from _recall_by_fact(trial, ranks[0] if ranks else None)
+    yield from _by_fact_of_pull_request(trial, shares | _spending(trial))
+
+
+def _recall_by_fact(trial: Trial, k: int | None) -> Iterator[Diagnosis]:
+    bugs, rows = _bugs(trial), []
+    groups = [(name, bugs[mine]) for name, mine in _groups(bugs.drop(columns=[*BUG_COLUMNS, "row"]))]
+    groups += [(name, bugs[mine[bugs.row]]) for name, mine in _groups(_facts(trial))]
+    for name, own in groups:
+        if _may_show(trial, own.row.nunique()):
+            rows.append({"group": name, **_recall(trial, own, k).columns(trial)})
+    title = f"Recall{f'@{k}' if k else ''} by each fact of the bug and its PR"
+    yield from tables("recall_by_fact", "findings", title, _left_out(trial), rows)
+
+
+def _by_fact_of_pull_request(trial: Trial, shares: dict[str, Share]) -> Iterator[Diagnosis]:
+    weights, rows = trial.scope.facts.weight.fillna(1).to_numpy(float), []
+    for name, mine in [("all", np.ones(len(weights), bool)), *_groups(_facts(trial))]:
+        if _may_show(trial, mine.sum()):
+            sums = {
+                it: (part @ (weights * mine), whole @ (weights * mine))
+                for it, (part, whole) in shares.items()
+            }
+            means = {it: part / whole for it, (part, whole) in sums.items() if whole}
+            rows.append({"group": name, "PRs": int(mine.sum()), **means})
+    note = f"Seconds and cost are the means of a review, where recorded. {_left_out(trial)}"
+    yield from tables("review_by_fact", "findings", "Rates, time and cost by each fact of the PR", note, rows)
+
+
+def _bugs(trial: Trial) -> pd.DataFrame:
+    bugs = known_bugs(trial.scope.reference)
+    rows = trial.scope.items.get_indexer(bugs["item"])
+    return bugs.assign(row=rows)[rows >= 0]
+
+
+def _recall(trial: Trial, bugs: pd.DataFrame, k: int | None) -> Share:
+    found = _matched(trial).merge(bugs[["item", "bug"]])
+    found = found[found.position <= (k or np.inf)].drop_duplicates(["row", "column", "bug"])
+    return Share(_per_item(trial, found) / len(trial.runs), _per_item(trial, bugs))
+
+
+def _precision(trial: Trial) -> Share:
+    right, given = _matched(trial).drop_duplicates("finding"), findings_of(trial)
+    return Share(*(_per_item(trial, rows) / len(trial.runs) for rows in (right, given)))
+
+
+def _matched(trial: Trial) -> pd.DataFrame:
+    assert trial.matching
+    return trial.matching.matched
+
+
+def _per_item(trial: Trial, rows: pd.DataFrame) -> Floats:
+    return np.bincount(rows.row, minlength=len(trial.scope.items)).astype(float)
+
+
+def _decisions(trial: Trial) -> dict[str, Share]:
+    answers = next((each for each in trial.attempted if each.question.id == DECISION), None)
+    if answers is None or REQUEST_CHANGES not in answers.question.labels:
+        return {}
+    calls, label = answers.calls, answers.code(REQUEST_CHANGES)
+    statistics = {
+        "bug-catch rate": runs.recall(answers.reference, calls, label=label),
+        "false-positive rate": runs.false_positive_rate(answers.reference, calls, label=label),
+        "abstained": ratio((calls == runs.ABSTAINED).mean(axis=1)),
+        "failed or missing": ratio((calls == runs.MISSING).mean(axis=1)),
+    }
+    shares = {name: Share(*np.zeros((2, len(answers.labelled)))) for name in statistics}
+    for name, statistic in statistics.items():
+        for side, values in shares[name]._asdict().items():
+            values[answers.labelled] = statistic.terms.tables[side]
+    return shares
+
+
+def _spending(trial: Trial) -> dict[str, Share]:
+    spent = {name: amounts(trial, name) for name in ("seconds", "cost") if name in trial.rows}
+    return {name: Share(np.nansum(it, axis=1), np.isfinite(it).sum(axis=1)) for name, it in spent.items()}
+
+
+def _facts(trial: Trial) -> pd.DataFrame:
+    """Of the counts of lines, `size_band` says all that a few groups can."""
+    return trial.scope.facts.drop(
+        columns=[*DESIGN, "lines_changed", "created_at", "github_id"], errors="ignore"
+    )
+
+
+def _groups(facts: pd.DataFrame) -> Iterator[tuple[str, NDArray[np.bool_]]]:
+    for name in facts:
+        values = facts[name].fillna("unknown")
+        if 1 < values.nunique() <= _MOST_VALUES:
+            for value in sorted(values.unique()):
+                yield f"{name} = {value}", (values == value).to_numpy(bool)
+
+
+def _may_show(trial: Trial, pull_requests: int) -> bool:
+    return pull_requests >= (_FEWEST_OF_HOLDOUT if trial.scope.part == "holdout" else 1)
+
+
+def _left_out(trial: Trial) -> str:
+    small = f", and so are groups of under {_FEWEST_OF_HOLDOUT} PRs" * (trial.scope.part == "holdout")
+    return f"Facts with one value or over {_MOST_VALUES} are left out{small}."

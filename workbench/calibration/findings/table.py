@@ -1,0 +1,65 @@
+"""Matches that were made elsewhere: a table of `item`, `rank` and `bug`."""
+
+import pandas as pd
+
+from workbench.calibration.alignment import Trial
+from workbench.records.errors import WorkbenchError, suggest
+from workbench.records.spelling import label_key
+from workbench.tables import Table, as_number, match_items
+from workbench.tables.results import instruments_called
+from workbench.tables.rows import item_rows
+
+_ANSWERS = {"yes": 1.0, "true": 1.0, "1": 1.0, "no": 0.0, "false": 0.0, "0": 0.0}
+_ANSWER = "match|label|matched|matches|is_match|answer|verdict"
+
+
+def listed_matches(table: Table, pairs: pd.DataFrame, trial: Trial, instrument: str | None) -> pd.Series:
+    """Each pair's answer. With no column of answers, the table lists every match, and the rest are none."""
+    rows = _of_instrument(
+        table, item_rows(table, ("rank", "bug"), ("instrument", "run", _ANSWER)), instrument
+    )
+    if "run" not in rows and len(trial.runs) > 1:
+        raise WorkbenchError(
+            f'{table.name}: the results have {len(trial.runs)} runs, whose ranks differ. Add a column "run".'
+        )
+    items = match_items(rows["item"], trial.scope.reference.facts)
+    if len(rows) and items.isna().all():
+        raise WorkbenchError(
+            f'{table.name}: no row is for a PR in the set. The first is "{rows["item"].iloc[0]}".'
+        )
+    rows = rows.assign(item=items, rank=rows["rank"].map(as_number))[items.isin(trial.scope.items)]
+    said, asked = _keys(rows, "run" in rows), _keys(pairs, "run" in rows)
+    if (stray := ~said.isin(asked)).any():
+        row = stray.idxmax()
+        raise WorkbenchError(
+            f"{table.place(row)}: {rows['item'][row]} has no finding of that rank, or no bug "
+            f'"{rows.bug[row]}". Matches hold only for the results and the bugs that they were made on.'
+        )
+    if _ANSWER not in rows:
+        return asked.isin(said).astype(float)
+    given = rows[_ANSWER].dropna()
+    answers = given.map(label_key).map(_ANSWERS)
+    if (unread := answers.isna()).any():
+        row = unread.idxmax()
+        raise WorkbenchError(f'{table.place(row)}: the answer is "{given[row]}". Write yes or no.')
+    first = answers.groupby(said).first()
+    if (differs := answers != said[answers.index].map(first)).any():
+        raise WorkbenchError(f"{table.place(differs.idxmax())}: an earlier row answers otherwise. Keep one.")
+    return asked.map(first)
+
+
+def _of_instrument(table: Table, rows: pd.DataFrame, instrument: str | None) -> pd.DataFrame:
+    names = list(rows["instrument"].dropna().unique()) if "instrument" in rows else []
+    if not names:
+        return rows
+    if len(meant := instruments_called(instrument, names)) != 1:
+        raise WorkbenchError(
+            f"{table.name}: it is not clear which rows are for {instrument or 'these results'}. "
+            f"Name the instrument with --instrument. {suggest(instrument or '', names)}"
+        )
+    return rows[rows["instrument"] == meant[0]]
+
+
+def _keys(rows: pd.DataFrame, by_run: bool) -> pd.Series:
+    columns = rows[["item", "rank", "bug", *["run"] * by_run]].itertuples(index=False)
+    return pd.Series([(item, *map(label_key, map(str, rest))) for item, *rest in columns], rows.index, object)
