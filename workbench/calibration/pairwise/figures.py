@@ -88,7 +88,7 @@ def dimension_gaps(groups: Sequence[Votes], rubric: Rubric) -> Iterator[Table]:
         for votes in groups:
             sides = {"worker": votes.worker, "other": votes.worker.map(OTHER_SIDE)}
             scores = pd.DataFrame({who: votes.about(name, side).map(points) for who, side in sides.items()})
-            means = scores[votes.worker.notna()].dropna().groupby(level=0).mean()
+            means = scores[votes.worker.notna()].dropna().astype(float).groupby(level=0).mean()
             for attempt, items in votes.pairs.attempts(votes.tally.index).items():
                 if len(own := means[means.index.isin(items)]):
                     gap = _gap(

@@ -1,0 +1,101 @@
+"""A pairwise study, in which the worker's change is always candidate a."""
+
+import json
+import re
+from collections import Counter
+
+from tests.studio.pages import RaterPage
+from tests.study.studies import frozen_study, make_study, open_tasks, pull_request, submit
+from workbench import gate
+from workbench.records.rubric import rubric_path
+from workbench.screen import item_html
+
+RUBRIC = rubric_path("pairwise").read_text()
+
+
+def pair(n):
+    from_github = {"checks": [{"name": "unit", "conclusion": "success"}], "issues": [{"title": "Too low"}]}
+    return {
+        "id": f"markerid-{n}",
+        "task": {"title": "Raise the limit"},
+        "a": pull_request(2 * n, title=f"Apple {n}", agent="MarkerAgent", author=None, merged=False),
+        "b": pull_request(2 * n + 1, title=f"Pear {n}", agent=None, author="markerauthor", **from_github),
+        "worker_family": "markerfamily",
+    }
+
+
+def test_the_sealed_set_names_the_candidates_that_were_clicked(tmp_path, browser):
+    study = frozen_study(tmp_path, size=3, lines=map(pair, range(3)), rubric=RUBRIC)
+    preferred = {"r1": "Apple", "r2": "Pear", "a1": "Apple"}
+    apples_tests = {"r1": "5", "r2": "4", "a1": "3"}
+    apple_on = {}
+
+    def work(person):
+        with browser.new_context() as context:
+            page = RaterPage(context.new_page(), study.links()[person])
+            page.accept()
+            while page.kind == "screen":
+                assert "marker" not in page.page.content().replace("::marker", "").lower()
+                fruit, n = page.title.split()
+                apple, pear = "AB" if fruit == "Apple" else "BA"
+                apple_on[person, n] = apple
+                tests = "Would its tests catch a mistake in the change?"
+                clicks = {
+                    "Which change would you rather merge?": apple if preferred[person] == "Apple" else pear,
+                    f"{apple}: {tests}": apples_tests[person],
+                }
+                if person == "a1":
+                    assert page.prompts == list(clicks)
+                    row = page.page.locator(".pr-passage tr", has_text=f"{apple}: {tests}")
+                    assert sorted(row.locator("strong").all_inner_texts()) == ["4", "5"]
+                usual = {prompt: "no" if "block" in prompt else "2" for prompt in page.prompts}
+                page.answer(*(label.lower() for label in (usual | clicks).values()))
+
+    with study.serve() as serving:
+        work("r1")
+        work("r2")
+        study.adjudicate()
+        serving.keep_up()
+        work("a1")
+        reference = study.seal(tmp_path / "v1")
+
+    assert all(apple_on["r1", n] != apple_on["r2", n] for n in "012")
+    assert {apple_on["a1", n] for n in "012"} == {"A", "B"}
+    given = reference.labels.groupby(["rater", "question"]).label.agg(list)
+    for person, tests in apples_tests.items():
+        own = given[study.secret.pseudonym(person)]
+        assert (own.preference, own.tests_a) == (3 * ["b" if person == "r2" else "a"], 3 * [tests])
+    final = reference.final.groupby("question").label.agg(list)
+    assert (final.preference, final.tests_a, final.tests_b) == (3 * ["a"], 3 * ["3"], 3 * ["2"])
+    rates = gate(reference).table("win_rate").frame
+    assert dict(zip(rates["judged by"], rates.wins, strict=True)) == {"raters": 0, "reference": 3}
+
+
+def test_an_adjudicator_sees_both_orders_and_is_told_whose_evidence_is_the_other_way_round(tmp_path):
+    study = frozen_study(tmp_path, size=6, lines=map(pair, range(6)), rubric=RUBRIC)
+    labels = {question.id: next(iter(question.labels)) for question in study.rubric.questions}
+    for rater in ("r1", "r2"):
+        for screen in open_tasks(study, rater):
+            submit(study, screen, labels, evidence=f"saw {screen.order}")
+    study.adjudicate()
+    screens = open_tasks(study, "a1")
+    assert Counter(screen.order for screen in screens) == {"ab": 3, "ba": 3}
+    for screen in screens:
+        passage = study.work.passages(screen.round, "a1")[screen.item].content
+        assert re.findall(r"other way round:\* saw (\w+)", passage) == [screen.order[::-1]]
+        assert sorted(re.findall(r"\*\*(\w)\*\*", passage)) == ["a", "b"]
+
+
+def test_a_change_from_github_looks_like_one_from_a_sandbox(tmp_path):
+    files = pull_request(0)["files"]
+    bare = pair(0) | {"a": {"files": files, "agent": "MarkerAgent"}}
+    bare["b"] |= {"files": files, "related_tests": ["tests/test_a.py"]}
+    titled = pair(1)
+    titled["b"] |= {key: titled["a"][key] for key in ("title", "body", "files")}
+    titled["a"]["body"] += "\n\nGenerated with [Claude Code](https://claude.com/claude-code)"
+    study = make_study(tmp_path, lines=[bare, titled], rubric=RUBRIC)
+    for item in study.items():
+        assert item.panels == item.shown_in("ba").panels
+        assert "limit" in item_html(item)
+        assert "marker" not in json.dumps([panel.model_dump() for panel in item.panels]).lower()
+    assert "Raises the limit" in item_html(item)
