@@ -30,8 +30,9 @@ class _Association:
     own: Contrast
     others: Contrast
     """The other raters' votes for the label, on this rater's items."""
-    apart: Contrast
-    """Of the items on which they part over the label, those on which this rater gave it."""
+    where_others_did: Contrast
+    """This rater's, on only the items to which most of the others gave the label."""
+    where_others_did_not: Contrast
 
     @property
     def excess(self) -> float:
@@ -44,7 +45,8 @@ class _Association:
         glaring = self.excess >= _GLARING and (
             self.others.p > _UNREMARKABLE or self.excess > abs(self.own.gap)
         )
-        return glaring or self.apart.p < FALSE_ALARMS / tests
+        beyond_others = min(self.where_others_did.p, self.where_others_did_not.p)
+        return glaring or beyond_others < FALSE_ALARMS / (2 * tests)
 
 
 def outcome_association(scope: Scope) -> Iterator[Diagnosis]:
@@ -92,11 +94,14 @@ def _associations(scope: Scope, question: Question, hidden: list[Cohort]) -> Ite
 
 def _contrasts(
     gave: Mask, giving: Codes, raters: Codes, members: Mask
-) -> tuple[Contrast, Contrast, Contrast]:
+) -> tuple[Contrast, Contrast, Contrast, Contrast]:
     others_giving, others = giving - gave, raters - 1
     sums = (int(count[side].sum()) for side in (members, ~members) for count in (others_giving, others))
-    parted = np.where(gave, 2 * others_giving < others, 2 * others_giving > others)
-    return Contrast.of(gave, members), Contrast(*sums), Contrast.of(gave[parted], members[parted])
+    did, did_not = (
+        Contrast.of(gave[items], members[items])
+        for items in (2 * others_giving > others, 2 * others_giving < others)
+    )
+    return Contrast.of(gave, members), Contrast(*sums), did, did_not
 
 
 def _row(found: _Association, *, flagged: bool) -> dict[str, object]:
