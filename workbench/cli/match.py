@@ -48,7 +48,8 @@ def match(
     if not sealed.items:
         output.say("The set holds no views, so each pair shows only its bug and its finding.")
     output.say(
-        f"For people to judge them all, give the study's sample size = {len(entries)} and strata = []."
+        f"For people to judge them all, give the study's sample size = {len(entries)} and strata = [], and "
+        'one criterion: rater_agreement, with on = "estimate".'
     )
     output.next_step(
         f"workbench init matching --rubric finding-match && {step('add', Path('matching'), out)}"

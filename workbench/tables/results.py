@@ -141,6 +141,7 @@ def _keep_asked(stack: Stack, shape: Shape, rubric: Rubric) -> None:
     if "rank" in stack.columns:
         # A finding answers none of the rubric's questions: people do, about it.
         asked |= stack["rank"].filled
+    if "rank" in stack.columns and rubric.kind == "findings":
         findings = stack["rank"].filled & ~stack["label"].filled
         stack["question"] = stack["question"].replaced(findings, Coded.constant("finding", len(stack)))
     if not asked.any():

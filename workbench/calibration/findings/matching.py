@@ -52,7 +52,10 @@ class Matching:
 
     @property
     def caveats(self) -> list[str]:
-        return [f"Pairs of finding and bug judged by {who}: {count:,}." for who, count in self.makers]
+        return [
+            f"Of {len(self.pairs):,} pairs of finding and bug, {count:,} had the answer of {who}."
+            for who, count in self.makers
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -70,7 +70,7 @@ def review(trial: Trial) -> Iterator[Diagnosis]:
     ranks, recalls = [each.k for each in manifest.protocol.criteria if each.k], {}
     shares = _decisions(trial)
     if matching and not matching.lacking:
-        recalls = {f"recall@{k}": k for k in sorted({*_RANKS, *ranks})} | {"recall": None}
+        recalls = {f"recall@{k}": k for k in sorted({*_RANKS, *ranks})} | {"recall@all": None}
         shares = {"precision": _precision(trial), **shares}
     overall = {name: _recall(trial, _bugs(trial), k) for name, k in recalls.items()} | shares
     rows = [{"measure": name, **it.columns(trial)} for name, it in overall.items() if it.whole.any()]
@@ -92,7 +92,7 @@ def _recall_by_fact(trial: Trial, k: int | None) -> Iterator[Diagnosis]:
     for name, own in groups:
         if _may_show(trial, own.row.nunique()):
             rows.append({"group": name, **_recall(trial, own, k).columns(trial)})
-    title = f"Recall{f'@{k}' if k else ''} by each fact of the bug and its PR"
+    title = f"Recall@{k or 'all'} by each fact of the bug and its PR"
     yield from tables("recall_by_fact", "findings", title, _left_out(trial), rows)
 
 
