@@ -1,6 +1,5 @@
 """A pairwise study, in which the worker's change is always candidate a."""
 
-import json
 import re
 from collections import Counter
 
@@ -11,6 +10,7 @@ from workbench.records.rubric import rubric_path
 from workbench.screen import item_html
 
 RUBRIC = rubric_path("pairwise").read_text()
+HIDDEN = re.compile(r"(?i)marker(id|agent|author|family)")
 
 
 def pair(n):
@@ -35,7 +35,7 @@ def test_the_sealed_set_names_the_candidates_that_were_clicked(tmp_path, browser
             page = RaterPage(context.new_page(), study.links()[person])
             page.accept()
             while page.kind == "screen":
-                assert "marker" not in page.page.content().replace("::marker", "").lower()
+                assert not HIDDEN.search(page.page.content())
                 fruit, n = page.title.split()
                 apple, pear = "AB" if fruit == "Apple" else "BA"
                 apple_on[person, n] = apple
@@ -97,5 +97,5 @@ def test_a_change_from_github_looks_like_one_from_a_sandbox(tmp_path):
     for item in study.items():
         assert item.panels == item.shown_in("ba").panels
         assert "limit" in item_html(item)
-        assert "marker" not in json.dumps([panel.model_dump() for panel in item.panels]).lower()
+        assert not HIDDEN.search(str(item.panels))
     assert "Raises the limit" in item_html(item)

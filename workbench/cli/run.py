@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 import signal
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.cli.options import AsJson
-from workbench.cli.output import Output, progress
+from workbench.cli.output import Output, progress, shell, step
 
 if TYPE_CHECKING:
     from workbench.instruments import RunSummary
@@ -60,8 +59,12 @@ def run(
     _answers(summary, output)
     _failures(summary, output)
     output.document(summary.to_dict())
-    reference = shlex.quote(str(target)) if targets.is_reference_set(target) else "REFERENCE"
-    output.next_step(f"workbench gate {reference} {shlex.quote(str(out))}")
+    if targets.is_reference_set(target):
+        output.next_step(shell("workbench", "gate", target, out))
+    elif summary.rubric.kind == "pairwise":
+        output.next_step(step("wins", target, out))
+    else:
+        output.next_step(shell("workbench", "gate", "REFERENCE", out))
 
 
 def _headline(summary: RunSummary, output: Output) -> None:

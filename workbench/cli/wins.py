@@ -58,7 +58,7 @@ def wins(
         output.say(f"\n! {flag.message}", style="yellow")
     say_tables(output, found.tables)
     output.say()
-    for echo in found.read:
+    for echo in found.read[1:] if pool else found.read:
         say_echo(output, echo)
     unit = "count each vote as independent" if interval == "wilson" else "have the pair as their unit"
     output.say(f"The 95% intervals {unit}.", style="dim")

@@ -74,7 +74,7 @@ def position_consistency(critics: Votes) -> Iterator[Table]:
     if len(groups) > 1:
         groups[_ALL] = same.groupby(level=["item", "run"]).all()
     rows = [{"critic": critic, **_share(critics.pairs, own, "same")} for critic, own in groups.items()]
-    note = f"Pairs that got one preference in both orders. Under {_ALL}, every critic must have given one."
+    note = f"Pairs that got one preference in both orders. {_ALL} counts those on which no critic changed."
     yield from tables("position_consistency", "pairwise", "Position consistency", note, rows)
 
 

@@ -26,6 +26,7 @@ class Wins:
     tables: tuple[Table, ...]
     flags: tuple[Flag, ...]
     read: tuple[Echo, ...] = ()
+    """What was read of the facts, and then of the results."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
