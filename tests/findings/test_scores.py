@@ -115,7 +115,7 @@ def test_runs_are_averaged_and_need_their_own_matches(bugs):
 def test_decisions_and_findings_may_be_two_tables(bugs):
     decisions = table("item label cost", *((f"o/r#{n}", "Request changes", 0.5) for n in range(15)))
     result = workbench.gate(bugs, [decisions, FINDINGS], matches=MATCHES)
-    (whole,) = result.table("review_by_fact").records()
+    whole, *_ = result.table("review_by_fact").records()
     assert (whole["bug-catch rate"], whole["failed or missing"], whole["cost"]) == (0.75, 0.25, 0.5)
     assert whole["precision"] == 0.75
 
@@ -145,9 +145,9 @@ def test_other_matches_are_another_attempt(bugs):
 @pytest.mark.parametrize(
     ("matches", "message"),
     [
-        (MATCHES.assign(rank=9), "row 0: o/r#0 has no finding of that rank"),
+        (MATCHES.assign(rank=9), 'row 0: o/r#0 has no finding of rank "9"'),
         (MATCHES.assign(bug="other"), 'no bug "other"'),
-        (MATCHES.assign(item="o/else#1"), "no row is for a PR in the set"),
+        (MATCHES.assign(item="o/else#1"), "is not a PR of the set"),
         (MATCHES.assign(instrument="other"), "which rows are for ours"),
         (MATCHES.assign(match="maybe"), 'the answer is "maybe"'),
         (pd.concat([MATCHES.assign(match="yes"), MATCHES.assign(match="no")]), "row 60: an earlier row"),
@@ -178,6 +178,19 @@ def test_bugs_that_cannot_be_sealed_are_refused(tmp_path, given, message):
     with pytest.raises(WorkbenchError, match=message):
         workbench.adopt(tmp_path / "set", **given)
     assert not (tmp_path / "set").exists()
+
+
+def test_the_catch_rate_is_given_by_the_facts_of_the_bugs_but_never_by_a_login(tmp_path):
+    rows = [(n, "a", "It breaks.", "yes" if n < 4 else "no", f"dev-{n}") for n in range(6)]
+    adopted = workbench.adopt(tmp_path / "set", bugs=table("item bug description visible reported_by", *rows))
+    decisions = table("item label", *((n, "request-changes" if n < 3 else "approve") for n in range(6)))
+    rates = workbench.gate(adopted.reference, decisions).table("review_by_fact").frame
+    assert dict(zip(rates.group, rates["bug-catch rate"], strict=True)) == {
+        "all": 0.5,
+        "has a bug with visible = no": 0,
+        "has a bug with visible = yes": 0.75,
+    }
+    assert "dev-" not in (tmp_path / "set" / "bugs.csv").read_text()
 
 
 def test_the_bugs_are_sealed(bugs):

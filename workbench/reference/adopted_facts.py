@@ -40,7 +40,7 @@ def adopted_facts(
     if "repository" not in facts:
         repositories = facts["item"].str.extract(r"^([\w.-]+/[\w.-]+)#\w+$")[0]
         facts = facts.assign(repository=repositories) if repositories.notna().any() else facts
-    personal = [name for name in facts if name not in DESIGN and _may_name_people(name, facts[name].dropna())]
+    personal = [name for name in facts if name not in DESIGN and may_name_people(name, facts[name].dropna())]
     if personal:
         notes.append(f"Left out facts that may hold logins or free text: {listed(personal, 20)}.")
     if "weight" in facts:
@@ -56,7 +56,7 @@ def adopted_facts(
     return pd.concat([pd.DataFrame(design), others], axis=1), notes
 
 
-def _may_name_people(name: str, values: pd.Series) -> bool:
+def may_name_people(name: str, values: pd.Series) -> bool:
     words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).lower().strip()
     if set(values.str.lower()) <= _KINDS_OF_AUTHOR:
         return False

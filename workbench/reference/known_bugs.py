@@ -11,12 +11,12 @@ from workbench.records.errors import WorkbenchError
 from workbench.records.item import Item
 from workbench.records.rubric import DECISION, REQUEST_CHANGES
 from workbench.records.spelling import label_key
-from workbench.reference.adopted_facts import DESIGN
+from workbench.reference.adopted_facts import DESIGN, may_name_people
 from workbench.reference.folder import open_reference
 from workbench.reference.manifest import LabelledBy
 from workbench.reference.reference_set import BUG_COLUMNS, ReferenceSet
 from workbench.tables import Source, match_items, read_table
-from workbench.tables.echo import counted
+from workbench.tables.echo import counted, listed
 from workbench.tables.rows import item_rows
 
 _OF_A_CANDIDATE = ("pull_request", "fix", "traced_lines")
@@ -69,7 +69,15 @@ def read_bugs(source: Source) -> KnownBugs:
             f'{table.place(row)}: {bugs["item"][row]} already has a bug called "{bugs.bug[row]}". '
             "Give each its own name."
         )
-    return KnownBugs(_in_order(bugs), f"Read {_counted(bugs)} from {table.name}.")
+    personal = [
+        name for name in bugs if name not in BUG_COLUMNS and may_name_people(name, bugs[name].dropna())
+    ]
+    left_out = (
+        f" Left out facts that may hold logins or free text: {listed(personal, 20)}." if personal else ""
+    )
+    return KnownBugs(
+        _in_order(bugs.drop(columns=personal)), f"Read {_counted(bugs)} from {table.name}.{left_out}"
+    )
 
 
 def _confirmed(candidates: ReferenceSet) -> KnownBugs:

@@ -44,8 +44,10 @@ def match_entries(reference: ReferenceSet, results: Iterable[Path]) -> list[Entr
 def _each_instrument(path: Path, reference: ReferenceSet) -> Iterator[Results]:
     table = read_table(path, expected=("item", "rank", "text"))
     column = table.find("instrument|model")
-    for name in (column and table.column(column).values()) or [None]:
-        yield read_results(path, rubric=reference.manifest.rubric, instrument=name, facts=reference.facts)
+    for name in (column and table.column(column).values()) or [""]:
+        yield read_results(
+            path, rubric=reference.manifest.rubric, instrument=name or None, facts=reference.facts
+        )
 
 
 def _names(results: Results) -> list[str]:

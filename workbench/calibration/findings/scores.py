@@ -82,23 +82,23 @@ def review(trial: Trial) -> Iterator[Diagnosis]:
     yield from tables("review", "findings", "What the reviews found", note, rows)
     if recalls:
         yield from _recall_by_fact(trial, ranks[0] if ranks else None)
-    yield from _by_fact_of_pull_request(trial, shares | _spending(trial))
+    yield from _rates_by_fact(trial, shares | _spending(trial))
 
 
 def _recall_by_fact(trial: Trial, k: int | None) -> Iterator[Diagnosis]:
     bugs, rows = _bugs(trial), []
-    groups = [(name, bugs[mine]) for name, mine in _groups(bugs.drop(columns=[*BUG_COLUMNS, "row"]))]
-    groups += [(name, bugs[mine[bugs.row]]) for name, mine in _groups(_facts(trial))]
-    for name, own in groups:
+    of_pull_requests = [(name, bugs[mine[bugs.row]]) for name, mine in _groups(_facts(trial))]
+    for name, own in [*_kinds_of_bug(trial), *of_pull_requests]:
         if _may_show(trial, own.row.nunique()):
             rows.append({"group": name, **_recall(trial, own, k).columns(trial)})
     title = f"Recall@{k or 'all'} by each fact of the bug and its PR"
     yield from tables("recall_by_fact", "findings", title, _left_out(trial), rows)
 
 
-def _by_fact_of_pull_request(trial: Trial, shares: dict[str, Share]) -> Iterator[Diagnosis]:
+def _rates_by_fact(trial: Trial, shares: dict[str, Share]) -> Iterator[Diagnosis]:
     weights, rows = trial.scope.facts.weight.fillna(1).to_numpy(float), []
-    for name, mine in [("all", np.ones(len(weights), bool)), *_groups(_facts(trial))]:
+    with_bugs = [(f"has a bug with {name}", _per_item(trial, own) > 0) for name, own in _kinds_of_bug(trial)]
+    for name, mine in [("all", np.ones(len(weights), bool)), *with_bugs, *_groups(_facts(trial))]:
         if _may_show(trial, mine.sum()):
             sums = {
                 it: (part @ (weights * mine), whole @ (weights * mine))
@@ -107,13 +107,19 @@ def _by_fact_of_pull_request(trial: Trial, shares: dict[str, Share]) -> Iterator
             means = {it: part / whole for it, (part, whole) in sums.items() if whole}
             rows.append({"group": name, "PRs": int(mine.sum()), **means})
     note = f"Seconds and cost are the means of a review, where recorded. {_left_out(trial)}"
-    yield from tables("review_by_fact", "findings", "Rates, time and cost by each fact of the PR", note, rows)
+    yield from tables("review_by_fact", "findings", "Rates, time and cost by each fact", note, rows)
 
 
 def _bugs(trial: Trial) -> pd.DataFrame:
     bugs = known_bugs(trial.scope.reference)
     rows = trial.scope.items.get_indexer(bugs["item"])
     return bugs.assign(row=rows)[rows >= 0]
+
+
+def _kinds_of_bug(trial: Trial) -> Iterator[tuple[str, pd.DataFrame]]:
+    if trial.scope.reference.bugs is not None:
+        bugs = _bugs(trial)
+        yield from ((name, bugs[mine]) for name, mine in _groups(bugs.drop(columns=[*BUG_COLUMNS, "row"])))
 
 
 def _recall(trial: Trial, bugs: pd.DataFrame, k: int | None) -> Share:

@@ -23,17 +23,17 @@ def listed_matches(table: Table, pairs: pd.DataFrame, trial: Trial, instrument: 
             f'{table.name}: the results have {len(trial.runs)} runs, whose ranks differ. Add a column "run".'
         )
     items = match_items(rows["item"], trial.scope.reference.facts)
-    if len(rows) and items.isna().all():
-        raise WorkbenchError(
-            f'{table.name}: no row is for a PR in the set. The first is "{rows["item"].iloc[0]}".'
-        )
-    rows = rows.assign(item=items, rank=rows["rank"].map(as_number))[items.isin(trial.scope.items)]
+    # Where the results cover more than the set, so may the matches.
+    if items.isna().any() and (items.isna().all() or not trial.outside):
+        row = items.isna().idxmax()
+        raise WorkbenchError(f'{table.place(row)}: "{rows["item"][row]}" is not a PR of the set. Correct it.')
+    rows = rows.assign(item=items)[items.isin(trial.scope.items)]
     said, asked = _keys(rows, "run" in rows), _keys(pairs, "run" in rows)
     if (stray := ~said.isin(asked)).any():
         row = stray.idxmax()
         raise WorkbenchError(
-            f"{table.place(row)}: {rows['item'][row]} has no finding of that rank, or no bug "
-            f'"{rows.bug[row]}". Matches hold only for the results and the bugs that they were made on.'
+            f'{table.place(row)}: {rows["item"][row]} has no finding of rank "{rows["rank"][row]}", or no '
+            f'bug "{rows.bug[row]}". Matches hold only for the results and bugs that they were made on.'
         )
     if _ANSWER not in rows:
         return asked.isin(said).astype(float)
@@ -61,5 +61,6 @@ def _of_instrument(table: Table, rows: pd.DataFrame, instrument: str | None) -> 
 
 
 def _keys(rows: pd.DataFrame, by_run: bool) -> pd.Series:
-    columns = rows[["item", "rank", "bug", *["run"] * by_run]].itertuples(index=False)
+    ranks = rows["rank"].astype("str").map(as_number)
+    columns = rows.assign(rank=ranks)[["item", "rank", "bug", *["run"] * by_run]].itertuples(index=False)
     return pd.Series([(item, *map(label_key, map(str, rest))) for item, *rest in columns], rows.index, object)
