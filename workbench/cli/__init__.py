@@ -3,6 +3,8 @@
 A command's module imports pandas and the like inside its function, so that `--help` stays quick.
 """
 
+import io
+import os
 import sys
 import traceback
 from collections.abc import Sequence
@@ -15,6 +17,7 @@ from workbench.records.errors import WorkbenchError
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+READER_LEFT = 141
 
 # Each command is the function of its name in the module of its name.
 STAGES: dict[str, list[str]] = {
@@ -53,6 +56,10 @@ def exit_code(arguments: Sequence[str]) -> int:
         return int(app(arguments, exit_on_error=False, print_error=False))
     except (WorkbenchError, CycloptsError) as error:
         print(f"error: {error}", file=sys.stderr)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return READER_LEFT
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         print(f"error: {place}{error.strerror or error}.", file=sys.stderr)
@@ -69,4 +76,7 @@ def exit_code(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A console that cannot show ≥ must not turn a verdict into a crash.
+        sys.stdout.reconfigure(errors="replace")
     sys.exit(exit_code(sys.argv[1:]))
