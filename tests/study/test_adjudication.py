@@ -41,7 +41,7 @@ def test_adjudicating_again_doubles_nothing(tmp_path):
 def test_seal_refuses_until_every_dispute_is_decided(tmp_path):
     study = frozen_study(tmp_path)
     answer(study, "r1", says("low")), answer(study, "r2", says("high"))
-    with pytest.raises(WorkbenchError, match=r"8 questions on 8 items.*workbench adjudicate"):
+    with pytest.raises(WorkbenchError, match="workbench adjudicate"):
         study.seal(tmp_path / "v1")
     study.adjudicate()
     answer(study, "a1", says("medium"), first=7)
@@ -120,3 +120,59 @@ def test_evidence_that_holds_a_credential_is_withheld_from_the_set(tmp_path):
     answer(study, "r1", first=1, evidence=f"It leaks {token}"), answer(study, "r1"), answer(study, "r2")
     evidence = study.seal(tmp_path / "v1").labels.evidence.dropna()
     assert set(evidence) == {"(Withheld, because it held what looks like a GitHub token.)"}
+
+
+def test_a_dispute_that_a_later_rater_raises_is_handed_out_too(tmp_path):
+    study = frozen_study(tmp_path)
+    answer(study, "r1", says("low")), answer(study, "r2", says("high"))
+    study.adjudicate()
+    answer(study, "a1", first=4)
+    amend(study, '"r2"', '"r2", "r3"')
+    answer(
+        study, "r3", lambda item: {"tested": "no" if truth(item)["tested"] == "yes" else "yes", "risk": "low"}
+    )
+    study.adjudicate()
+    answer(study, "a1")
+    assert [a.questions for a in answer(study, "a1")] == [("tested",)] * 8
+    assert len(study.seal(tmp_path / "v1").final) == 16
+
+
+@pytest.mark.parametrize("answered", [5, 8])
+def test_seal_gives_away_no_count_of_disputes_while_rating_is_open(tmp_path, answered):
+    study = frozen_study(tmp_path)
+    answer(study, "r1", says("low")), answer(study, "r2", says("high"), first=answered)
+    with pytest.raises(WorkbenchError) as refusal:
+        study.seal(tmp_path / "v1")
+    assert "questions on" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("command", [["adjudicate"], ["seal", "v1"]])
+def test_force_does_not_close_a_study_that_nobody_has_rated(cli, tmp_path, monkeypatch, command):
+    study = frozen_study(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    assert "nobody has rated" in cli(*command, "--force").err
+    assert len(open_tasks(study, "r1")) == 8
+
+
+def test_status_names_the_step_that_is_really_next(tmp_path):
+    agreed, split = frozen_study(tmp_path / "agreed"), frozen_study(tmp_path / "split")
+    answer(agreed, "r1"), answer(agreed, "r2"), agreed.adjudicate()
+    assert agreed.status().stage == "complete"
+
+    answer(split, "r1", says("low")), answer(split, "r2", says("high")), split.adjudicate()
+    amend(split, '"a1"', '"a2"')
+    assert split.status().stage == "rated"
+
+
+def test_an_adjudicator_who_has_seen_votes_cannot_become_a_rater(tmp_path):
+    study = frozen_study(tmp_path)
+    answer(study, "r1", says("low")), answer(study, "r2", says("high")), study.adjudicate()
+    with pytest.raises(WorkbenchError, match='"a1" has been an adjudicator'):
+        amend(study, '"r2"]\nadjudicators = ["a1"]', '"r2", "a1"]\nadjudicators = ["a2"]')
+
+
+def test_seal_says_when_git_would_ignore_the_set(cli, tmp_path):
+    study = frozen_study(tmp_path / "study")
+    answer(study, "r1"), answer(study, "r2")
+    assert "git ignores" in cli("seal", study.folder / "v1", "--study", study.folder).out
+    assert "git ignores" not in cli("seal", tmp_path / "v1", "--study", study.folder).out

@@ -5,9 +5,23 @@ from collections import Counter
 
 import pytest
 
-from tests.study.studies import amend, answer, edit, frozen_study, make_study, pull_request, sampled
+from tests.study.studies import (
+    amend,
+    answer,
+    edit,
+    frozen_study,
+    make_study,
+    open_tasks,
+    pull_request,
+    sampled,
+    submit,
+    truth,
+)
 from workbench import Study, WorkbenchError
+from workbench.records.rubric import rubric_path
+from workbench.study import freezing
 from workbench.study.sample import read_sample
+from workbench.wire.roster import ROSTER
 
 
 @pytest.mark.parametrize("rubric", ["v-model", "pairwise", "pr-review", "finding-match", "bug-validity"])
@@ -120,6 +134,8 @@ def test_growth_keeps_the_sample_and_is_exploratory_unless_declared(tmp_path, si
         ({"size": 2}, "even a perfect instrument"),
         ({"sample": 'strata = ["mergd"]'}, 'Did you mean "merged"'),
         ({"size": 15, "sample": 'cluster = "repository"'}, "2 from each cluster"),
+        ({"rubric": rubric_path("pairwise").read_text()}, "is not a pair"),
+        ({"rubric": rubric_path("pairwise").read_text(), "quality": "guesses = 2"}, "quality.guesses"),
         ({"people": 'raters = ["r1"]'}, "needs 2 raters"),
         ({"people": 'raters = ["r1", "r2"]'}, "consensus"),
         ({"people": 'raters = ["r1", "r2"]\nadjudicators = ["R1"]'}, "named twice"),
@@ -161,3 +177,43 @@ def test_git_takes_only_the_design_and_a_clone_cannot_overwrite_the_lock(cli, tm
 
     shutil.rmtree(folder / ".workbench")
     assert "not the records that it locks" in cli("freeze", "--study", folder).err
+    assert not (folder / ".workbench").exists()
+
+
+def test_git_ignores_the_secret_of_a_study_that_init_did_not_make(tmp_path):
+    make_study(tmp_path)
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    assert b".workbench" not in subprocess.check_output(["git", "status", "--short"], cwd=tmp_path)
+
+
+def test_a_lost_preregistration_is_written_again(tmp_path):
+    path = frozen_study(tmp_path).folder / "preregistration.md"
+    text = path.read_text()
+    path.unlink()
+    Study.open(tmp_path)
+    assert path.read_text() == text
+
+
+def test_an_answer_given_during_a_fresh_draw_stops_the_amendment(tmp_path, monkeypatch):
+    study, draw_sample = frozen_study(tmp_path), freezing.draw_sample
+    first = open_tasks(study, "r1")[0]
+
+    def answered_meanwhile(*arguments):
+        submit(study, first, truth(first.item))
+        return draw_sample(*arguments)
+
+    monkeypatch.setattr(freezing, "draw_sample", answered_meanwhile)
+    with pytest.raises(WorkbenchError, match="someone answered"):
+        amend(study, "seed = 1", "seed = 2")
+    assert study.status().progress[0].answered == 1
+    assert first.opaque_id in (study.home / ROSTER).read_text()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "screens"),
+    [("[quality]", "[quality]\nrepeats = 0.5", 36), ("[sample]", "ratings = 2\n[sample]", 16)],
+)
+def test_until_someone_answers_the_work_follows_the_protocol(tmp_path, old, new, screens):
+    study = frozen_study(tmp_path, people='raters = ["r1", "r2", "r3"]\nadjudicators = ["a1"]')
+    amend(study, old, new)
+    assert len(study.work.tasks_for("rating")) == screens

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.study.studies import (
+    TEAM,
     amend,
     answer,
     edit,
@@ -11,6 +12,7 @@ from tests.study.studies import (
     open_tasks,
     pull_request,
     sampled,
+    submit,
     truth,
     write_lines,
 )
@@ -24,12 +26,12 @@ def wrong(item):
     return {"tested": "no" if truth(item)["tested"] == "yes" else "yes", "risk": truth(item)["risk"]}
 
 
-def keyed_study(folder, quality, keyed=range(100, 106)):
+def keyed_study(folder, quality, keyed=range(100, 106), **options):
     lines = [
         pull_request(n, answers=truth(f"#{n + 1000}"), explanations={"tested": f"Because {n}"}) for n in keyed
     ]
     write_lines(folder / "key.jsonl", lines)
-    return frozen_study(folder, quality=f'key = "key.jsonl"\n{quality}')
+    return frozen_study(folder, quality=f'key = "key.jsonl"\n{quality}', **options)
 
 
 def test_a_pilot_shows_confusions_and_evidence_and_its_items_are_never_sampled(cli, tmp_path):
@@ -128,3 +130,108 @@ def test_guessing_comes_only_after_rating_is_closed(tmp_path):
         "answered": 9,
         "missing": 9,
     }
+
+
+def test_the_blinding_check_is_not_skipped_when_serve_stops_at_the_last_answer(tmp_path):
+    study = frozen_study(tmp_path, quality="guesses = 3")
+    for screen in open_tasks(study, "r1") + open_tasks(study, "r2"):
+        submit(study, screen, truth(screen.item))
+    with pytest.raises(WorkbenchError, match="3 left in blinding-check"):
+        study.seal(tmp_path / "v1")
+
+
+def test_rating_is_not_over_while_a_rater_who_failed_awaits_a_replacement(tmp_path):
+    study = keyed_study(tmp_path, "practice = 6\nguesses = 1")
+    answer(study, "r1", wrong), answer(study, "r1")
+    answer(study, "r2"), answer(study, "r2"), answer(study, "r2"), answer(study, "r2", lambda item: GUESS)
+
+    with pytest.raises(WorkbenchError, match="hidden while rating is open"):
+        study.snapshot()
+    with pytest.raises(WorkbenchError, match="r1 did not qualify"):
+        study.adjudicate()
+
+    amend(study, "It spreads.", "It reaches callers.", file="rubric.toml")
+    amend(study, '"r1"', '"r3"')
+    assert study.work.rounds("practice")[0].rubric.questions == study.rubric.questions
+    answer(study, "r3"), answer(study, "r3"), answer(study, "r3")
+    assert study.adjudicate().settled == 16
+
+
+def test_a_newcomer_practises_under_the_present_wording(tmp_path):
+    study = keyed_study(tmp_path, "practice = 2")
+    answer(study, "r1"), answer(study, "r2")
+    amend(study, "It spreads.", "It reaches callers.", file="rubric.toml")
+    assert study.work.rounds("practice")[0].rubric.questions == study.rubric.questions
+
+
+def test_nobody_practises_or_is_checked_on_what_they_wrote(tmp_path):
+    people = TEAM + '\nlogins = { r1 = "dev-0" }'
+    study = keyed_study(
+        tmp_path, "practice = 1\nchecks = 4", [*range(100, 150, 5), *range(201, 205), 206], people=people
+    )
+    theirs = {a.item for a in answer(study, "r1") + answer(study, "r1") + answer(study, "r1")}
+    assert not [item for item in theirs if int(item[-3:]) % 5 == 0]
+
+
+def test_freeze_does_not_cut_a_pilot_short_unless_forced(cli, tmp_path):
+    make_study(tmp_path).start_pilot(3)
+    assert "r1 has 3 left in pilot-1" in cli("freeze", "--study", tmp_path).err
+    assert cli("freeze", "--force", "--study", tmp_path).code == 0
+
+
+@pytest.mark.parametrize("raters", [[], ["r1"]])
+def test_a_pilot_with_nothing_to_compare_says_so(cli, tmp_path, raters):
+    study = make_study(tmp_path)
+    study.start_pilot(3)
+    for rater in raters:
+        answer(study, rater)
+    ran = cli("pilot", "--force", "--study", tmp_path)
+    assert (ran.code, "no item was answered by two" in ran.err) == (2, True)
+    assert study.pilot_labels() is None
+
+
+def test_a_running_study_takes_up_a_rater_who_joins_between_pilots(tmp_path):
+    serving = make_study(tmp_path)
+    edit(serving, '"r2"', '"r2", "r3"')
+    serving.reload()
+    assert "r3" in serving.generations()
+    edit(serving, '"r3"', '"half typed')
+    serving.reload()
+    assert "r3" in serving.generations()
+
+
+@pytest.mark.parametrize(("by", "said"), [("models", "model-labelled"), ("simulation", "simulated")])
+def test_a_key_from_a_pilot_says_who_labelled_it(tmp_path, by, said):
+    write_lines(tmp_path / "key.jsonl", [pull_request(100, answers={"risk": "low"}, labelled_by=by)])
+    study = frozen_study(tmp_path, quality='key = "key.jsonl"\npractice = 1')
+    answer(study, "r1")
+    (passage,) = study.work.passages("feedback-1", "r1").values()
+    assert said in passage.content
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        (pull_request(100, answers={"risk": "high"}), "line 2: .* is in the key twice"),
+        (pull_request(101, answers={"risk": "low"}, explanations={"rsik": "."}), 'line 2: "rsik"'),
+    ],
+)
+def test_a_key_drops_nothing_silently(tmp_path, second, message):
+    write_lines(tmp_path / "key.jsonl", [pull_request(100, answers={"risk": "low"}), second])
+    with pytest.raises(WorkbenchError, match=message):
+        frozen_study(tmp_path, quality='key = "key.jsonl"\npractice = 1')
+
+
+def test_a_pairwise_key_explains_the_sides_as_practice_shows_them(tmp_path):
+    pairs = [
+        {"id": f"pair-{n}", "task": {"title": "Raise it"}, "a": pull_request(n), "b": pull_request(n + 50)}
+        for n in range(2)
+    ]
+    rubric = 'kind = "pairwise"\n[[questions]]\nid = "preference"\nprompt = "?"\nlabels = { a = "", b = "" }'
+    study = make_study(tmp_path, lines=pairs, rubric=rubric)
+    study.start_pilot(2)
+    for screen in open_tasks(study, "r1") + open_tasks(study, "r2"):
+        submit(study, screen, {"preference": screen.order[0]}, evidence=f"{screen.order[0].upper()} wins")
+    study.finish_pilot().write_key(tmp_path / "key.jsonl", "people")
+    assert "B wins" not in (tmp_path / "key.jsonl").read_text()
+    assert (tmp_path / "key.jsonl").read_text().count("A wins") == 2

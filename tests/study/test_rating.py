@@ -119,3 +119,27 @@ def test_status_shows_progress_and_no_label(cli, tmp_path):
     assert "medium" not in ran.out + ran.err
     with pytest.raises(WorkbenchError, match="hidden while rating is open"):
         study.snapshot()
+
+
+def test_a_login_given_by_amendment_keeps_its_owner_from_their_own_work(tmp_path):
+    study = frozen_study(tmp_path, size=20, people=FIVE)
+    logins = ", ".join(f'r{n + 1} = "dev-{n}"' for n in range(5))
+    amend(study, "[sample]", f"logins = {{ {logins} }}\n[sample]")
+    assert not [item for item, team in raters_by_item(study).items() if f"r{int(item[-2:]) % 5 + 1}" in team]
+
+
+def test_a_name_cannot_change_its_case_and_become_a_second_rater(tmp_path):
+    study = frozen_study(tmp_path)
+    answer(study, "r1", first=2)
+    with pytest.raises(WorkbenchError, match='"R1" has worked here as "r1"'):
+        amend(study, '"r1"', '"R1"')
+
+
+def test_a_rater_who_comes_back_goes_on_under_the_present_wording(tmp_path):
+    study = frozen_study(tmp_path, quality="guesses = 1")
+    answer(study, "r1"), answer(study, "r2", first=3)
+    amend(study, '"r2"', '"r3"')
+    amend(study, "It spreads.", "It reaches callers.", file="rubric.toml")
+    amend(study, '"r3"', '"r2"')
+    assert len(open_tasks(study, "r2")) == 5
+    assert study.work.rounds("rating")[0].rubric == study.rubric

@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from workbench.cli.options import HERE, AsJson, StudyFolder
-from workbench.cli.output import Output
+from workbench.cli.output import Output, step
 from workbench.cli.status import next_step
 from workbench.records.errors import WorkbenchError
 
@@ -36,4 +36,6 @@ def collect(
     output.say(f"Collected {new:,} new {'answer' if new == 1 else 'answers'}.", style="bold")
     now = study.status()
     output.document({"new": new, **now.to_dict()})
-    output.next_step(next_step(now, folder))
+    person = study.person(rater) if rater else None
+    more = any(each.person == person and each.state == "open" and not each.done for each in now.progress)
+    output.next_step(step("export", folder, "--for", person) if more else next_step(now, folder))

@@ -31,7 +31,7 @@ def export(
     output.say(f"Wrote {written.screens:,} tasks of {written.round}.", style="bold")
     output.say(f"Make a project for {person} alone, with the labelling config {written.config}")
     output.say(f"and import {written.tasks}")
-    output.say('The reference set will say "blind, independence not enforced".')
+    output.say('With answers from there, the reference set will say "blind, independence not enforced".')
     output.document({"round": written.round, "config": str(written.config), "tasks": str(written.tasks)})
     output.next_step(
         f"export that project as JSON, then: {step('collect', folder, '--from', 'FILE', '--rater', person)}"

@@ -8,13 +8,17 @@ from workbench.cli.output import Output, step
 _POOR_CHANCE = 0.5
 
 
-def freeze(*, amend: str | None = None, folder: StudyFolder = HERE, as_json: AsJson = False) -> None:
+def freeze(
+    *, amend: str | None = None, force: bool = False, folder: StudyFolder = HERE, as_json: AsJson = False
+) -> None:
     """Draw the sample, and lock it with the protocol and the rubric.
 
     Parameters
     ----------
     amend
         Record a change to a frozen study, with this reason. Every report lists it.
+    force
+        Close a pilot that is unfinished, or draw afresh although work was exported.
     """
     from workbench import Study
     from workbench.calibration.planning import Assumptions, chance_of_passing
@@ -23,7 +27,7 @@ def freeze(*, amend: str | None = None, folder: StudyFolder = HERE, as_json: AsJ
 
     study, output = Study.open(folder, amending=True), Output(as_json)
     was_frozen = study.lock is not None
-    changes = study.freeze(amend=amend)
+    changes = study.freeze(amend=amend, force=force)
     lock, sample = study.require_frozen(), read_sample(study.store)
     if changes:
         output.say(f"Recorded amendment {len(lock.amendments)}:", style="bold")
@@ -42,7 +46,7 @@ def freeze(*, amend: str | None = None, folder: StudyFolder = HERE, as_json: AsJ
         output.say("Until someone answers, you can still raise the size with --amend.", style="yellow")
     output.say(f"protocol.lock has the SHA-256 {study.lock_hash}")
     output.say(
-        "Commit it and preregistration.md, or register them: only an outside timestamp shows their order."
+        "Commit it. To show that it came before the labels, register preregistration.md, which names nobody."
     )
     output.document(
         {

@@ -68,4 +68,6 @@ def _show(finished: "Pilot", output: Output) -> None:
         output.say(f"\n{item}", style="bold")
         for vote in finished.votes[item]:
             labels = ", ".join(f"{question} = {vote.labels[question]}" for question in questions)
-            output.say(f"  {vote.person}: {labels}" + (f'\n    "{vote.evidence}"' if vote.evidence else ""))
+            output.say(f"  {vote.person}: {labels}")
+            if vote.evidence:
+                output.say(f'    "{vote.evidence}"' + (" (saw a as B, and b as A)" if vote.swapped else ""))

@@ -40,4 +40,6 @@ def seal(
     output.document(
         {"folder": str(out), "flow": flow, "decided_by": decided, "progress": now.to_dict()["progress"]}
     )
+    if out.resolve().is_relative_to(study.folder):
+        output.say(f"\n{out} is inside the study, where git ignores it. Move it out.", style="yellow")
     output.next_step(f"commit it, then: workbench run INSTRUMENT {shell(out)} --runs 3 --out results.csv")

@@ -56,6 +56,12 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
             return f"{place}: this key is required."
         case "value_error":
             return f"{place}: {context['error']}"
+        case "tuple_type" if isinstance(value, dict):
+            return f"{place}: there can be several, so head each with [[{location[-1]}]]."
+        case "tuple_type":
+            return f'{place}: {repr(value)[:80]} is not a list. Use square brackets, as in ["one", "two"].'
+        case "model_type" if key.isidentifier():
+            return f"{place}: this is a table. Put its keys under [{key}]."
         case "literal_error":
             choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
             return f'{place}: "{value}" is not allowed. {suggest(str(value), choices)}'

@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from workbench.records.base import Record
-from workbench.records.rubric import Rubric
+from workbench.records.rubric import REQUEST_CHANGES, Rubric
 
 Metric = Literal[
     "rater_agreement",
@@ -34,6 +34,7 @@ _NEEDS = {
     "seconds": "cap",
     "cost": "cap",
 }
+_LOWER_IS_BETTER = ("false_positive_rate", "seconds", "cost")
 
 
 class Criterion(Record):
@@ -53,8 +54,16 @@ class Criterion(Record):
     def _is_complete(self) -> Self:
         if (self.at_least is None) == (self.at_most is None):
             raise ValueError(f"give {self.metric} either at_least or at_most.")
-        if (needed := _NEEDS.get(self.metric)) and getattr(self, needed) is None:
-            raise ValueError(f"{self.metric} needs `{needed}`.")
+        better, bound = ("lower", "at_most") if self.metric in _LOWER_IS_BETTER else ("higher", "at_least")
+        if getattr(self, bound) is None:
+            raise ValueError(f"a {better} {self.metric} is better, so give it {bound}.")
+        needed = _NEEDS.get(self.metric)
+        for key in dict.fromkeys(_NEEDS.values()):
+            if key == needed and getattr(self, key) is None:
+                raise ValueError(f"{self.metric} needs `{key}`.")
+            if key != needed and getattr(self, key) is not None:
+                takers = ", ".join(metric for metric in _NEEDS if _NEEDS[metric] == key)
+                raise ValueError(f"{self.metric} takes no `{key}`. That is for {takers}.")
         if needed != "cap" and not -1 <= self.threshold <= 1:
             raise ValueError(f"{self.metric} cannot reach {self.threshold:g}. Write 80% as 0.80.")
         return self
@@ -82,8 +91,8 @@ def default_criteria(rubric: Rubric) -> tuple[Criterion, ...]:
         return tuple(criterion.but(questions=("preference",)) for criterion in criteria)
     if rubric.kind == "findings":
         return (
-            Criterion(metric="recall", label="request-changes", at_least=0.10),
-            Criterion(metric="false_positive_rate", label="request-changes", at_most=0.20),
+            Criterion(metric="recall", label=REQUEST_CHANGES, at_least=0.10),
+            Criterion(metric="false_positive_rate", label=REQUEST_CHANGES, at_most=0.20),
             Criterion(metric="seconds", at_most=300, cap=1200),
         )
     return DEFAULT_CRITERIA

@@ -13,6 +13,9 @@ from workbench.records.rubric import Rubric, rubric_path
 
 Person = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 
+ALL_RATERS = "all raters"
+"""The name on the one link that raters share when they resolve their disputes together."""
+
 
 class People(Record):
     raters: tuple[Person, ...] = ()
@@ -46,8 +49,8 @@ class People(Record):
 
     @property
     def deciders(self) -> tuple[str, ...]:
-        """Who gets the disputes. Raters who resolve them together share one link, under this name."""
-        return ("all raters",) if self.resolve == "consensus" else self.adjudicators
+        """Who gets the disputes."""
+        return (ALL_RATERS,) if self.resolve == "consensus" else self.adjudicators
 
 
 class Sample(Record):
@@ -110,6 +113,12 @@ def read_protocol(path: Path) -> tuple[Protocol, Rubric]:
     """Read a protocol and the rubric that it names, and check that they fit each other."""
     protocol = Protocol.from_toml(path)
     rubric = Rubric.from_toml(rubric_path(protocol.rubric, path.parent))
+    check_criteria(protocol, rubric, where=path)
+    return protocol, rubric
+
+
+def check_criteria(protocol: Protocol, rubric: Rubric, *, where: Path) -> None:
+    """Refuse a criterion on a question or a label that the rubric lacks."""
     for number, criterion in enumerate(protocol.criteria, start=1):
         try:
             for question in map(rubric.question, criterion.questions or rubric.question_ids):
@@ -117,5 +126,4 @@ def read_protocol(path: Path) -> tuple[Protocol, Rubric]:
                     hint = suggest(criterion.label, question.labels)
                     raise WorkbenchError(f'"{criterion.label}" is not a label of {question.id}. {hint}')
         except WorkbenchError as error:
-            raise WorkbenchError(f"{path}, criteria[{number}]: {error}") from None
-    return protocol, rubric
+            raise WorkbenchError(f"{where}, criteria[{number}]: {error}") from None

@@ -65,18 +65,35 @@ class Rubric(Record):
             return questions
         asked = []
         for question in questions:
-            if isinstance(question, dict) and question.get("each_side") is True:
-                shared = {key: value for key, value in question.items() if key != "each_side"}
-                name, prompt = question.get("id"), question.get("prompt")
-                asked += [shared | {"id": f"{name}_{s}", "prompt": f"{s.upper()}: {prompt}"} for s in "ab"]
-            else:
-                asked.append(question)
+            match question:
+                case {"each_side": True, "id": name, "prompt": prompt, **shared}:
+                    for side in OTHER_SIDE:
+                        asked.append(shared | {"id": f"{name}_{side}", "prompt": f"{side.upper()}: {prompt}"})
+                case {"each_side": bool(), **single}:
+                    asked.append(single)
+                case _:
+                    asked.append(question)
         return asked
 
     @model_validator(mode="after")
     def _ids_are_distinct(self) -> Self:
         if len({label_key(name) for name in self.question_ids}) < len(self.questions):
             raise ValueError("two questions have the same id. Give each its own.")
+        return self
+
+    @model_validator(mode="after")
+    def _sides_can_be_turned(self) -> Self:
+        if self.kind != "pairwise":
+            return self
+        for question in self.questions:
+            words = {tuple(label_key(label).split("-")): label for label in question.labels}
+            for own, label in words.items():
+                mirrored = tuple(OTHER_SIDE.get(word, word) for word in own)
+                if mirrored != own and mirrored in words and label not in OTHER_SIDE:
+                    raise ValueError(
+                        f'the label "{label}" of {question.id} names a side, and raters see the sides in '
+                        'either order. Call them exactly "a" and "b", and ask how much in another question.'
+                    )
         return self
 
     @property
@@ -96,8 +113,9 @@ class Rubric(Record):
         """
         if order != "ba":
             return dict(labels)
+        choosing = {question.id for question in self.questions if self._chooses_a_side(question)}
         return {
-            self._counterpart(question): OTHER_SIDE.get(label, label) if question == "preference" else label
+            self._counterpart(question): OTHER_SIDE.get(label, label) if question in choosing else label
             for question, label in labels.items()
         }
 
@@ -106,15 +124,23 @@ class Rubric(Record):
         turned = self.reordered(dict.fromkeys(questions, ""), order)
         return tuple(question for question in self.question_ids if question in turned)
 
+    def _chooses_a_side(self, question: Question) -> bool:
+        return OTHER_SIDE.keys() <= question.labels.keys() and self._counterpart(question.id) == question.id
+
     def _counterpart(self, question: str) -> str:
         stem, _, side = question.rpartition("_")
         other = f"{stem}_{OTHER_SIDE.get(side, side)}"
         return other if other in self.question_ids else question
 
 
+def is_own_file(name: str) -> bool:
+    """Whether a rubric's name is that of the user's file, and not of a shipped rubric."""
+    return name.endswith(".toml")
+
+
 def rubric_path(name: str, folder: Path = Path()) -> Path:
     """The file that `name` means: one in `folder`, or a shipped rubric."""
-    if name.endswith(".toml"):
+    if is_own_file(name):
         return folder / name
     shipped = {path.stem: path for path in sorted(LABEL_CONFIGS.glob("*.toml"))}
     if name not in shipped:

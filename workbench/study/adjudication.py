@@ -8,17 +8,13 @@ from workbench.records.errors import WorkbenchError
 from workbench.records.item import Order
 from workbench.study.closing import finish
 from workbench.study.handout import advance
+from workbench.study.instructions import rubric_for
 from workbench.study.passages import votes_passage
+from workbench.study.pseudonyms import name_hider
 from workbench.study.rating import conflicts, share_out
 from workbench.study.resolution import Resolution, resolve
 from workbench.study.study import Study
 from workbench.study.work import Screen
-
-_INSTRUCTIONS = (
-    "**You decide where the raters did not agree.** You see what they saw, and their votes, which are "
-    "anonymous and in a new order on each screen. Apply the definitions yourself: you may choose a label "
-    "that nobody voted for."
-)
 
 
 @dataclass(frozen=True)
@@ -41,10 +37,8 @@ def adjudicate(study: Study, *, force: bool) -> Disputes:
 
 
 def _hand_out(study: Study, resolution: Resolution) -> None:
-    judges = study.protocol.people.deciders
-    lists = [each for each in study.work.progress("adjudication") if each.state == "open"]
-    in_hand = {assignment.item for each in lists for assignment in study.work.assignments(each)}
-    if not (items := sorted(resolution.disputes.keys() - in_hand)):
+    judges, disputes = study.protocol.people.deciders, _not_in_hand(study, resolution)
+    if not (items := sorted(disputes)):
         return
     shares = share_out(items, judges, 1, {}, conflicts(study))
     if stranded := [item for item in items if not shares[item]]:
@@ -52,18 +46,30 @@ def _hand_out(study: Study, resolution: Resolution) -> None:
             f"nobody can adjudicate {stranded[0]}{' and others' * (len(stranded) > 1)}. Add an adjudicator "
             'who did not write or review it to study.toml, then run: workbench freeze --amend "REASON"'
         )
-    rubric = study.rubric.but(instructions=f"{_INSTRUCTIONS}\n\n{study.rubric.instructions}")
+    rubric, hide = rubric_for("adjudication", study.rubric), name_hider(study, pseudonyms=False)
     made = study.work.new_round("adjudication", rubric)
     screens: dict[str, list[Screen]] = {judge: [] for judge in judges}
     orders = _orders(study, items, made.id)
     for item in study.secret.shuffler(made.id).sample(items, len(items)):
-        questions = rubric.reordered_ids(resolution.disputes[item], orders.get(item))
-        votes = [vote.shown_in(orders.get(item), rubric) for vote in resolution.votes[item]]
-        shuffled = study.secret.shuffler(made.id, "votes", item).sample(votes, len(votes))
-        screens[shares[item][0]].append(
-            Screen(item, questions, orders.get(item), passage=votes_passage(shuffled, questions, rubric))
-        )
+        order, (judge,) = orders.get(item), shares[item]
+        questions = rubric.reordered_ids(disputes[item], order)
+        votes = [
+            vote.shown_in(order, rubric)._replace(evidence=hide(vote.evidence))
+            for vote in resolution.votes[item]
+        ]
+        study.secret.shuffler(made.id, "votes", item).shuffle(votes)
+        screens[judge].append(Screen(item, questions, order, passage=votes_passage(votes, questions, rubric)))
     study.work.assign(made.id, screens)
+
+
+def _not_in_hand(study: Study, resolution: Resolution) -> dict[str, set[str]]:
+    """By item, the disputed questions that are on no adjudicator's open list."""
+    disputes = {item: set(questions) for item, questions in resolution.disputes.items()}
+    for worklist in study.work.progress("adjudication"):
+        for each in study.work.assignments(worklist) if worklist.live else ():
+            if each.item in disputes:
+                disputes[each.item] -= set(study.rubric.reordered_ids(each.questions, each.order))
+    return {item: questions for item, questions in disputes.items() if questions}
 
 
 def _orders(study: Study, items: Sequence[str], name: str) -> dict[str, Order]:

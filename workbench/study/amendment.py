@@ -4,31 +4,38 @@ from collections.abc import Sequence
 
 from workbench.records.errors import WorkbenchError
 from workbench.records.rubric import Rubric
+from workbench.study.instructions import rubric_for
 from workbench.study.lock import Change, Design, Lock
+from workbench.study.rating import conflicts
 from workbench.study.study import Study
 
 # What these decide cannot be undone once someone has answered. Until then, changing one draws afresh.
 _FOUNDATIONS = (
     *("seed", "sample.sizes", "sample.strata", "sample.floor", "sample.cluster", "sample.development"),
-    *("blinding.", "quality.key", "quality.practice", "quality.checks", "people.labelled_by", "contents of"),
+    *("blinding.", "quality.key", "quality.practice", "quality.checks", "quality.repeats"),
+    *("people.labelled_by", "contents of"),
 )
+# These draw afresh too, but work that has begun can take them.
+_AMOUNTS = ("sample.size", "people.ratings")
 
 
-def starts_afresh(study: Study, earlier: Design, changes: Sequence[Change]) -> bool:
+def starts_afresh(study: Study, earlier: Design, changes: Sequence[Change], *, force: bool) -> bool:
     """Whether the sample and the rounds must be made again. Refuses if that would discard answers."""
-    grown = study.protocol.sample.size - earlier.protocol.sample.size
-    deep = [change.setting for change in changes if change.setting.startswith(_FOUNDATIONS)]
-    if grown < 0:
-        deep.append("a smaller sample.size")
-    if _outline(earlier.rubric) != _outline(study.rubric):
-        deep.append("the rubric's questions and labels")
-    begun = any(each.answered + each.skipped for each in study.work.progress() if each.purpose != "pilot")
+    deep = _deep_change(study, earlier, changes)
+    begun = any(each.done for each in study.work.progress() if each.purpose != "pilot")
     if deep and begun:
         raise WorkbenchError(
-            f"rating has begun, so an amendment cannot bring in a change to {deep[0]}. "
+            f"rating has begun, so an amendment cannot bring in a change to {deep}. "
             "Undo that change, or start a new study."
         )
-    return not begun and bool(deep or grown)
+    sql = "SELECT person FROM worklists WHERE exported AND state != 'closed'"
+    elsewhere = None if force else study.store.value(sql)
+    if deep and elsewhere:
+        raise WorkbenchError(
+            f"{elsewhere}'s work was exported, and a change to {deep} would void any answers to it. "
+            "Undo that change or, if there are none, pass --force."
+        )
+    return not (begun or elsewhere) and bool(deep or any(change.setting in _AMOUNTS for change in changes))
 
 
 def check_roles(study: Study, earlier: Lock) -> None:
@@ -40,8 +47,12 @@ def check_roles(study: Study, earlier: Lock) -> None:
         name.casefold(): "a developer" for name in (*developers, *earlier.design.protocol.people.developers)
     }
     for each in study.work.progress():
-        if each.purpose in ("rating", "adjudication") and each.answered:
-            past[each.person.casefold()] = "a rater" if each.purpose == "rating" else "an adjudicator"
+        if each.purpose == "rating" and each.answered:
+            past[each.person.casefold()] = "a rater"
+        # Their screens show the raters' votes, answered or not.
+        elif each.purpose == "adjudication":
+            past[each.person.casefold()] = "an adjudicator"
+    spellings = {each.person.casefold(): each.person for each in study.work.progress() if each.done}
     roles = {
         "a rater": people.raters,
         "an adjudicator": people.adjudicators,
@@ -49,27 +60,45 @@ def check_roles(study: Study, earlier: Lock) -> None:
     }
     for role, names in roles.items():
         for name in names:
+            if (spelling := spellings.get(name.casefold(), name)) != name:
+                raise WorkbenchError(
+                    f'study.toml, people: "{name}" has worked here as "{spelling}". Keep that spelling.'
+                )
             if (was := past.get(name.casefold(), role)) != role:
                 raise WorkbenchError(
                     f'study.toml, people: "{name}" has been {was}, and cannot become {role}.'
                 )
 
 
-def update_rounds(study: Study, earlier: Rubric) -> None:
-    """Stop the lists of those who left, resume those of anyone who is back, and reword open rounds."""
+def update_rounds(study: Study) -> None:
+    """Stop the lists of those who left, resume any that can go on, and reword the rounds still in use."""
     work, present = study.work, study.generations()
-    live = [each for each in work.progress() if each.state != "closed"]
-    gone = [each for each in live if each.person not in present]
-    work.set_state([each for each in gone if each.purpose == "rating"], "stopped")
-    work.set_state([each for each in gone if each.purpose != "rating"], "closed")
-    work.set_state([each for each in live if each.person in present and each.state == "stopped"], "held")
-    for each in work.rounds():
-        if each.open and each.rubric.question_ids == earlier.question_ids:
-            # A round may put words of its own before the rubric's instructions.
-            own = each.rubric.instructions.removesuffix(earlier.instructions)
-            reworded = study.rubric.but(instructions=own + study.rubric.instructions)
-            rubric = each.rubric.but(questions=reworded.questions) if each.purpose == "feedback" else reworded
-            study.store.write("UPDATE rounds SET rubric = ? WHERE id = ?", rubric.model_dump_json(), each.id)
+    for each in work.progress():
+        if each.state != "closed" and each.person not in present:
+            work.set_state([each], "stopped" if each.purpose == "rating" else "closed")
+        elif each.state in ("stopped", "unqualified"):
+            work.set_state([each], "held")
+    for made in work.rounds():
+        # A newcomer joins the rounds of practice, even those that everyone else has finished.
+        if made.purpose in ("practice", "feedback") or (made.open and made.purpose != "blinding-check"):
+            rubric = rubric_for(made.purpose, study.rubric)
+            study.store.write("UPDATE rounds SET rubric = ? WHERE id = ?", rubric.model_dump_json(), made.id)
+
+
+def _deep_change(study: Study, earlier: Design, changes: Sequence[Change]) -> str | None:
+    """A change that the work already handed out does not fit, if there is one."""
+    for change in changes:
+        if change.setting.startswith(_FOUNDATIONS):
+            return change.setting
+    if study.protocol.sample.size < earlier.protocol.sample.size:
+        return "a smaller sample.size"
+    if _outline(earlier.rubric) != _outline(study.rubric):
+        return "the rubric's questions and labels"
+    barred = conflicts(study)
+    for assignment, _, _ in study.work.tasks_for("rating") if barred else ():
+        if assignment.person in barred.get(assignment.item, ()):
+            return f"people.logins, by which {assignment.person} already holds an item of their own"
+    return None
 
 
 def _outline(rubric: Rubric) -> object:

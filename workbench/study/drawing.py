@@ -14,24 +14,6 @@ from workbench.study.study import Study
 Facts = Mapping[str, Mapping[str, Fact]]
 
 
-def check_people(study: Study) -> None:
-    people = study.protocol.people
-    if len(people.raters) < max(2, people.ratings_per_item):
-        raise WorkbenchError(
-            f"study.toml, people.raters: each item needs {max(2, people.ratings_per_item)} raters, "
-            f"and {len(people.raters)} are named. Name more."
-        )
-    if people.resolve == "adjudicator" and not people.adjudicators:
-        raise WorkbenchError(
-            'study.toml, people.adjudicators: name someone, or set resolve = "consensus" for the raters to '
-            "settle their disagreements together."
-        )
-    if people.resolve == "majority" and people.ratings_per_item < 3:
-        raise WorkbenchError(
-            'study.toml, people.resolve: "majority" needs three or more ratings of each item.'
-        )
-
-
 def eligible(study: Study, keyed: Collection[str] = ()) -> list[str]:
     """The pool, less what raters have already seen and what too few of them are free to rate."""
     raters, each = set(study.protocol.people.raters), study.protocol.people.ratings_per_item
@@ -84,9 +66,14 @@ def draw_sample(study: Study, ids: Sequence[str], earlier: Sequence[Drawn]) -> l
         chosen = stratified_sample(new, [strata[item] for item in new], aside, seed=seed + 1)
         splits |= dict.fromkeys(chosen, "development")
     return [
-        Drawn(item=item, stratum=strata[item], cluster=cluster_of.get(item), weight=weight, split=split)
+        Drawn(
+            item=item,
+            stratum=strata[item],
+            cluster=cluster_of.get(item),
+            weight=weight,
+            split=splits.get(item, "holdout"),
+        )
         for item, weight in weights.items()
-        for split in [splits.get(item, "holdout")]
     ]
 
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict
+from pydantic import AwareDatetime, ConfigDict, Field
 
 from workbench.records.base import Record
 from workbench.records.errors import WorkbenchError
@@ -17,10 +17,8 @@ from workbench.sources.json_files import json_objects
 from workbench.studio.config import label_config
 from workbench.studio.tasks import task_data
 from workbench.study.collection import record
-from workbench.study.handout import advance, worklists
-from workbench.study.serving import shown_items
+from workbench.study.handout import advance, shown_items, worklists
 from workbench.study.study import Study
-from workbench.study.work import Task
 from workbench.wire.journal import Answered
 from workbench.wire.results import decode
 
@@ -39,6 +37,7 @@ class _Annotation(Record):
     result: list[Any]
     was_cancelled: bool = False
     lead_time: float | None = None
+    updated_at: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
 
 
 class _Task(Record):
@@ -49,7 +48,7 @@ class _Task(Record):
 
 
 def export(study: Study, person: str, folder: Path) -> Exported:
-    """Write the config and the tasks of this person's first unfinished round."""
+    """Write the config and the unanswered tasks of this person's first unfinished round."""
     person = study.person(person)
     advance(study)
     lists = [each for each in study.work.progress() if each.person == person and each.state == "open"]
@@ -57,10 +56,15 @@ def export(study: Study, person: str, folder: Path) -> Exported:
         raise WorkbenchError(f"{person} has no open work. See what is left with: workbench status")
     (worklist,) = worklists(study, unfinished[:1])
     rubric, shown = worklist.round.rubric, shown_items(study, worklist)
-    tasks = [{"data": task_data(shown(each.item), each, rubric)} for each in worklist.in_order()]
+    answered = study.work.answers(worklist.round.id, person)
+    left = [each for each in worklist.in_order() if each.opaque_id not in answered]
+    tasks = [{"data": task_data(shown(each.item), each, rubric)} for each in left]
     name = f"{study.secret.pseudonym(person)}-{worklist.round.id}"
     written = Exported(
         worklist.round.id, len(tasks), folder / f"{name}-config.xml", folder / f"{name}-tasks.json"
+    )
+    study.store.write(
+        "UPDATE worklists SET exported = 1 WHERE round = ? AND person = ?", written.round, person
     )
     write_whole(written.config, label_config(rubric).encode())
     write_whole(written.tasks, json.dumps(tasks).encode())
@@ -88,27 +92,24 @@ def _new_answers(study: Study, path: Path, person: str) -> Iterator[Answered]:
     for name, (where, annotation) in _annotations(path).items():
         if name not in own:
             raise WorkbenchError(f"{where}: this task is not one of {person}'s. Check --rater and --study.")
-        assignment = own[name].assignment
+        assignment, _, known = own[name]
+        if known and annotation.updated_at < known.at:
+            continue
         try:
             rubric = rounds[assignment.round].rubric
             response = decode(
                 annotation.result, rubric, assignment.questions, skipped=annotation.was_cancelled
-            )
+            ).model_dump()
         except WorkbenchError as error:
             raise WorkbenchError(f"{where}: {error} Mend it in Label Studio, and export again.") from None
-        if _is_known(own[name], response.model_dump()):
+        if known and known.model_dump(include=set(response)) == response:
             continue
-        if states[assignment.round] != "open":
+        # A list that stopped when its rater left still takes what they did before that.
+        if states[assignment.round] == "closed":
             raise WorkbenchError(
                 f"{where}: this answer is new, but {assignment.round} is closed to {person}."
             )
-        yield Answered(
-            assignment=name, seconds=annotation.lead_time, at=datetime.now(UTC), **response.model_dump()
-        )
-
-
-def _is_known(task: Task, response: dict[str, Any]) -> bool:
-    return task.answer is not None and task.answer.model_dump(include=set(response)) == response
+        yield Answered(assignment=name, seconds=annotation.lead_time, at=annotation.updated_at, **response)
 
 
 def _annotations(path: Path) -> dict[str, tuple[str, _Annotation]]:

@@ -1,8 +1,9 @@
 """What each person may do now, and moving them on when they have done it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import get_args
 
+from workbench.records.item import Item
 from workbench.records.rounds import Purpose
 from workbench.study.blinding_check import ask_for_guesses, due_to_guess
 from workbench.study.collection import collect
@@ -42,19 +43,12 @@ def publish(study: Study) -> None:
     # Inside a transaction, so that a slower command cannot write an older roster over this one.
     with study.store.transaction():
         progress, lists = study.work.progress(), open_worklists(study)
-        waiting = _more_to_come(study, progress)
-        seats = (
-            Seat.of(
-                study.secret.key,
-                person,
-                generation,
-                [each for each in lists if each.person == person],
-                waiting=person in waiting,
-            ).but(
-                held_back=sum(each.left for each in progress if (each.person, each.state) == (person, "held"))
-            )
-            for person, generation in study.generations().items()
-        )
+        waiting, seats = _more_to_come(study, progress), []
+        for person, generation in study.generations().items():
+            own = [each for each in lists if each.person == person]
+            held = sum(each.left for each in progress if each.person == person and each.state == "held")
+            seat = Seat.of(study.secret.key, person, generation, own, waiting=person in waiting)
+            seats.append(seat.but(held_back=held))
         protocol = study.protocol
         write_roster(study.home, Roster(title=protocol.title, contact=protocol.contact, seats=tuple(seats)))
 
@@ -71,6 +65,17 @@ def worklists(study: Study, lists: Sequence[Progress]) -> list[Worklist]:
         Worklist(rounds[each.round], each.person, study.work.assignments(each), open=each.state == "open")
         for each in lists
     ]
+
+
+def shown_items(study: Study, worklist: Worklist) -> Callable[[str], Item]:
+    """Look up an item as it stands on this list's screens, with any passage beside it."""
+    passages = study.work.passages(worklist.round.id, worklist.person)
+
+    def shown(name: str) -> Item:
+        item = study.kept_item(name)
+        return item.but(panels=(passages[name], *item.panels)) if name in passages else item
+
+    return shown
 
 
 def _more_to_come(study: Study, progress: Sequence[Progress]) -> set[str]:

@@ -13,6 +13,7 @@ from workbench.sources import Problem
 from workbench.sources.entries import parse_entry
 from workbench.sources.json_files import json_objects
 from workbench.study.lock import shipped_key
+from workbench.study.pool import logins_of
 from workbench.study.study import Study
 
 
@@ -20,7 +21,9 @@ class Keyed(Record):
     item: str
     answers: dict[str, str] = Field(min_length=1)
     explanations: dict[str, str] = Field(default_factory=dict)
-    labelled_by: str = "people"
+    labelled_by: Literal["people", "model", "models", "simulation"] = "people"
+    logins: tuple[str, ...] = ()
+    """Who wrote or reviewed it, in lower case."""
     use: Literal["practice", "check"] = "practice"
     """A check item is never used in practice, where its answers would be shown."""
 
@@ -31,14 +34,16 @@ def read_key(study: Study) -> list[tuple[Keyed, Entry]]:
     if quality.key is None:
         return []
     path = shipped_key(quality.key) if shipped_key(quality.key).is_file() else study.folder / quality.key
-    lines = {keyed.item: (keyed, entry) for keyed, entry in _lines(study, path)}
+    lines = _lines(study, path)
     if len(lines) < quality.practice + quality.checks:
         raise WorkbenchError(
             f"{path} has {len(lines)} items, and the protocol needs {quality.practice} for practice and "
             f"{quality.checks} as checks. Add items, or lower those numbers."
         )
     checks = study.secret.shuffler("checks").sample(sorted(lines), quality.checks)
-    return [(keyed.but(use="check") if keyed.item in checks else keyed, e) for keyed, e in lines.values()]
+    return [
+        (keyed.but(use="check") if keyed.item in checks else keyed, entry) for keyed, entry in lines.values()
+    ]
 
 
 def stored_key(study: Study) -> list[Keyed]:
@@ -48,16 +53,19 @@ def stored_key(study: Study) -> list[Keyed]:
     ]
 
 
-def _lines(study: Study, path: Path) -> list[tuple[Keyed, Entry]]:
-    lines = []
+def _lines(study: Study, path: Path) -> dict[str, tuple[Keyed, Entry]]:
+    lines = {}
     for found in json_objects(path):
         if isinstance(found, Problem):
             raise WorkbenchError(str(found))
         where, line = found
         try:
-            lines.append(_keyed(study, line))
+            keyed, entry = _keyed(study, line)
         except WorkbenchError as error:
             raise WorkbenchError(f"{where}: {str(error).lstrip(',: ')}") from None
+        if keyed.item in lines:
+            raise WorkbenchError(f"{where}: {keyed.item} is in the key twice. Keep one line for it.")
+        lines[keyed.item] = keyed, entry
     return lines
 
 
@@ -66,7 +74,9 @@ def _keyed(study: Study, line: Any) -> tuple[Keyed, Entry]:
         raise WorkbenchError('a line of a key is an object with "answers".')
     entry = study.pool.entry(str(line["item"])) if "item" in line else parse_entry(line)
     fields = {name: line[name] for name in ("answers", "explanations", "labelled_by") if name in line}
-    keyed = Keyed.parse(fields | {"item": entry.id}, where="")
+    keyed = Keyed.parse(fields | {"item": entry.id, "logins": logins_of(entry)}, where="")
+    for name in keyed.explanations:
+        study.rubric.question(name)
     answers = {name: _label(study.rubric.question(name), label) for name, label in keyed.answers.items()}
     return keyed.but(answers=answers), entry
 

@@ -6,11 +6,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic import ValidationError
+
 from workbench.records.base import Record
 from workbench.records.errors import WorkbenchError
-from workbench.records.protocol import Protocol, read_protocol
-from workbench.records.rubric import Rubric
+from workbench.records.protocol import Protocol, check_criteria
+from workbench.records.rubric import Rubric, is_own_file, rubric_path
 from workbench.records.shipped import LABEL_CONFIGS
+from workbench.study.settings import filled, flatten
 
 PROTOCOL_FILE = "study.toml"
 LOCK_FILE = "protocol.lock"
@@ -23,16 +26,27 @@ class Design(Record):
     rubric: Rubric
     files: dict[str, str]
     """The hash of each further file that the protocol names, by the setting that names it."""
+    defaulted: tuple[str, ...] = ()
+    """The settings that the files leave out, whose values here were the defaults when they were locked."""
 
     @classmethod
-    def read(cls, folder: Path) -> Self:
-        protocol, rubric = read_protocol(folder / PROTOCOL_FILE)
-        named = {"blinding.tells": protocol.blinding.tells, "quality.key": protocol.quality.key}
-        # A shipped key belongs to the package, whose upgrades must not unfreeze a study.
-        own = {key: name for key, name in named.items() if name and not shipped_key(name).is_file()}
-        return cls(
-            protocol=protocol, rubric=rubric, files={k: _file_hash(folder / n) for k, n in own.items()}
-        )
+    def read(cls, folder: Path, locked: Self | None = None) -> Self:
+        """Defaults and shipped files stay as they were `locked`, so that an upgrade changes no study."""
+        protocol = Protocol.from_toml(folder / PROTOCOL_FILE)
+        if locked and protocol.rubric == locked.protocol.rubric and not is_own_file(protocol.rubric):
+            rubric = locked.rubric
+        else:
+            rubric = Rubric.from_toml(rubric_path(protocol.rubric, folder))
+        check_criteria(protocol, rubric, where=folder / PROTOCOL_FILE)
+        design = cls(protocol=protocol, rubric=rubric, files=_file_hashes(folder, protocol))
+
+        written = design.model_dump(mode="json", exclude_unset=True)
+        stated = dict(flatten(written))
+        whole = design.model_dump(mode="json", exclude={"defaulted"})
+        defaulted = [key for key, _ in flatten(whole) if key not in stated]
+        if locked:
+            written = filled(written, locked.model_dump(mode="json"), locked.defaulted)
+        return cls.parse(written | {"defaulted": defaulted}, where=str(folder / PROTOCOL_FILE))
 
     def changes_to(self, new: Self) -> list["Change"]:
         old, now = dict(self._settings()), dict(new._settings())
@@ -43,8 +57,8 @@ class Design(Record):
         ]
 
     def _settings(self) -> Iterator[tuple[str, Any]]:
-        yield from _flatten(self.protocol.model_dump(mode="json"))
-        yield from _flatten(self.rubric.model_dump(mode="json"), "rubric")
+        yield from flatten(self.protocol.model_dump(mode="json"))
+        yield from flatten(self.rubric.model_dump(mode="json"), "rubric")
         for question in self.rubric.questions:
             yield f"rubric: order of the labels of {question.id}", list(question.labels)
         for setting, digest in self.files.items():
@@ -84,6 +98,17 @@ class Lock(Record):
     """Once amended, the hash that the lock had when it was first written."""
     amendments: tuple[Amended, ...] = ()
 
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        try:
+            return cls.model_validate_json(text)
+        except ValidationError as invalid:
+            setting = ".".join(map(str, invalid.errors()[0]["loc"]))
+            raise WorkbenchError(
+                f"{LOCK_FILE}, {setting}: a later version locked this, and this one cannot read it. "
+                "Upgrade the workbench."
+            ) from None
+
 
 def refuse_changes(changes: Sequence[Change]) -> None:
     if changes:
@@ -104,19 +129,17 @@ def text_hash(parts: Iterable[str]) -> str:
     return digest.hexdigest()
 
 
+def _file_hashes(folder: Path, protocol: Protocol) -> dict[str, str]:
+    hashes, tells, key = {}, protocol.blinding.tells, protocol.quality.key
+    if tells:
+        hashes["blinding.tells"] = _file_hash(folder / tells)
+    if key and not shipped_key(key).is_file():
+        hashes["quality.key"] = _file_hash(folder / key)
+    return hashes
+
+
 def _file_hash(path: Path) -> str:
     if not path.is_file():
         raise WorkbenchError(f"{PROTOCOL_FILE} names {path}, which is not there.")
     # Git may change line endings, which changes nothing that is locked.
     return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
-
-
-def _flatten(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict):
-        for name, inner in value.items():
-            yield from _flatten(inner, f"{key}.{name}" if key else name)
-    elif isinstance(value, list) and value and isinstance(value[0], dict):
-        for number, inner in enumerate(value, start=1):
-            yield from _flatten(inner, f"{key}[{number}]")
-    else:
-        yield key, value

@@ -31,8 +31,10 @@ def explanation_passage(keyed: Keyed, given: Mapping[str, str], rubric: Rubric) 
         label = given.get(question, "(skipped)")
         cells = (rubric.question(question).prompt, label, right, keyed.explanations.get(question, ""))
         lines.append(f"| {'✓' if label == right else '✗'} | {' | '.join(map(_literal, cells))} |")
-    if keyed.labelled_by == "model":
-        lines.append("\n*This key is model-labelled.*")
+    if keyed.labelled_by != "people":
+        lines.append(
+            f"\n*This key is {'simulated' if keyed.labelled_by == 'simulation' else 'model-labelled'}.*"
+        )
     return Panel(name="Your answers and the key", content="\n".join(lines), audience="raters")
 
 

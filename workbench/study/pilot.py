@@ -13,7 +13,8 @@ from workbench.calibration.agreement import Agreement, agreement_of
 from workbench.records.errors import WorkbenchError
 from workbench.records.rounds import Round
 from workbench.study.closing import finish
-from workbench.study.drawing import check_people, draw_pilot
+from workbench.study.drawing import draw_pilot
+from workbench.study.feasibility import check_people
 from workbench.study.handout import publish
 from workbench.study.rating import rating_screens
 from workbench.study.resolution import Vote, votes_by_item
@@ -27,6 +28,10 @@ class Pilot:
 
     round: Round
     votes: dict[str, list[Vote]]
+
+    @property
+    def comparable(self) -> bool:
+        return any(len(votes) > 1 for votes in self.votes.values())
 
     def labels(self) -> pd.DataFrame:
         rows = [
@@ -62,7 +67,8 @@ class Pilot:
         lines = []
         for item, votes in sorted(self.votes.items()):
             answers = {q: labels.pop() for q, labels in self._given(item).items() if len(labels) == 1}
-            evidence = " ".join(dict.fromkeys(vote.evidence for vote in votes if vote.evidence))
+            # Practice shows a pair in one order, which evidence written in the other would contradict.
+            evidence = " ".join(dict.fromkeys(v.evidence for v in votes if v.evidence and not v.swapped))
             if answers and len(votes) > 1:
                 why = dict.fromkeys(answers, evidence)
                 lines.append(
@@ -89,7 +95,7 @@ class Pilot:
 
 
 def start_pilot(study: Study, size: int, *, force: bool) -> Round:
-    check_people(study)
+    check_people(study.protocol.people)
     # Closing the last pilot is final, so first see that the next can be drawn.
     draw_pilot(study, size)
     finish(study, ["pilot"], force=force)
@@ -109,14 +115,17 @@ def finish_pilot(study: Study, *, force: bool) -> Pilot:
     finish(study, ["pilot"], force=force)
     if (pilot := latest_pilot(study)) is None:
         raise WorkbenchError("there is no pilot yet. Start one with: workbench pilot 10")
+    if not pilot.comparable:
+        raise WorkbenchError(
+            f"{pilot.round.id} is closed, but no item was answered by two raters, so it shows nothing. "
+            "Start another with: workbench pilot 10"
+        )
     return pilot
 
 
 def latest_pilot(study: Study) -> Pilot | None:
     """The last one that is closed."""
     closed = [each for each in study.work.rounds("pilot") if not each.open]
-    return (
-        Pilot(closed[-1], votes_by_item(study.work.tasks(closed[-1].id), closed[-1].rubric))
-        if closed
-        else None
-    )
+    if not closed:
+        return None
+    return Pilot(closed[-1], votes_by_item(study.work.tasks(closed[-1].id), closed[-1].rubric))

@@ -47,7 +47,8 @@ class Pool:
                         new += 1
                     else:
                         known += 1
-                        differing += [entry.id] if self.entry(entry.id).parts != entry.parts else []
+                        if self.entry(entry.id).parts != entry.parts:
+                            differing.append(entry.id)
         return Added(new, known, tuple(differing), tuple(problems))
 
     def ids(self) -> list[str]:
@@ -83,10 +84,14 @@ def fact_text(fact: Fact) -> str | None:
     return json.dumps(fact) if isinstance(fact, bool | int | float) else fact or None
 
 
-def _row(entry: Entry) -> tuple[str, str, str, str]:
+def logins_of(entry: Entry) -> list[str]:
+    """Who wrote or reviewed it, in lower case."""
     people = (login for each in entry.pull_requests for login in (each.facts.author, *each.facts.reviewers))
-    logins = sorted({login.casefold() for login in people if login})
-    return entry.id, json.dumps(entry.facts), json.dumps(logins), entry.model_dump_json()
+    return sorted({login.casefold() for login in people if login})
+
+
+def _row(entry: Entry) -> tuple[str, str, str, str]:
+    return entry.id, json.dumps(entry.facts), json.dumps(logins_of(entry)), entry.model_dump_json()
 
 
 def batched(values: Iterable[T], size: int) -> Iterator[list[T]]:

@@ -1,15 +1,18 @@
 """People's names, out of everything that leaves the study."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 
-from workbench.records.protocol import Protocol
+from workbench.records.protocol import ALL_RATERS, Protocol
 from workbench.reference.manifest import Amendment
 from workbench.study.lock import Change
 from workbench.study.study import Study
 
 _ROLES = ("raters", "adjudicators", "developers")
-_PRIVATE = ("contact", "people.logins")
+_ROLE_SETTINGS = tuple(f"people.{role}" for role in _ROLES)
+_LOGINS = "people.logins"
+_ANYONE = "[name]"
 
 
 def public_protocol(study: Study) -> Protocol:
@@ -19,35 +22,64 @@ def public_protocol(study: Study) -> Protocol:
 
 
 def public_amendments(study: Study) -> tuple[Amendment, ...]:
-    hide = name_hider(study, ignore_case=True)
-
-    def line(change: Change) -> str:
-        private = next((setting for setting in _PRIVATE if change.setting.startswith(setting)), None)
-        return f"{private}: changed" if private else hide(str(change))
-
+    hide = name_hider(study, quotes_code=False)
     return tuple(
-        Amendment(at=each.at, reason=hide(each.reason), changes=tuple(dict.fromkeys(map(line, each.changes))))
+        Amendment(
+            at=each.at,
+            reason=hide(each.reason),
+            changes=tuple(dict.fromkeys(_public_change(study, change) for change in each.changes)),
+        )
         for each in study.require_frozen().amendments
     )
 
 
-def name_hider(study: Study, *, ignore_case: bool = False) -> Callable[[str], str]:
-    """A function that puts pseudonyms for the names and logins of everyone who was ever in the study."""
-    spellings = {name: name for name in _everyone(study)}
-    spellings |= {login: name for name, login in study.protocol.people.logins.items()}
-    names = sorted(spellings, key=len, reverse=True)
-    groups = "|".join(f"({re.escape(name)})" for name in names)
-    pattern = re.compile(rf"(?<![\w/])(?:{groups})(?![\w/(]|\.\w)", re.IGNORECASE if ignore_case else 0)
-    return lambda text: pattern.sub(
-        lambda m: study.secret.pseudonym(spellings[names[(m.lastindex or 1) - 1]]), text
-    )
+def name_hider(study: Study, *, quotes_code: bool = True, pseudonyms: bool = True) -> Callable[[str], str]:
+    """A function that hides the names and logins of everyone who was ever in the study.
+
+    In text that `quotes_code`, paths and calls stay, and so does `will` where someone is called Will.
+    Without `pseudonyms`, one mask stands for everyone.
+    """
+    owners = defaultdict(set)
+    for person, pattern in _patterns(study):
+        owners[pattern].add(study.secret.pseudonym(person) if pseudonyms else _ANYONE)
+    if not (patterns := sorted(owners, key=len, reverse=True)):
+        return lambda text: text
+    masks = [_ANYONE if len(owners[pattern]) > 1 else min(owners[pattern]) for pattern in patterns]
+    groups = "|".join(f"({pattern})" for pattern in patterns)
+    if quotes_code:
+        names = re.compile(rf"(?<![\w/])(?:{groups})(?![\w/(]|\.\w)")
+    else:
+        names = re.compile(rf"(?<!\w)(?:{groups})(?!\w)", re.IGNORECASE)
+    return lambda text: names.sub(lambda found: masks[(found.lastindex or 1) - 1], text)
 
 
-def _everyone(study: Study) -> Iterable[str]:
-    yield from study.store.column("SELECT name FROM people")
-    for role in _ROLES:
-        yield from getattr(study.protocol.people, role)
+def _public_change(study: Study, change: Change) -> str:
+    for private in ("contact", _LOGINS):
+        if change.setting.startswith(private):
+            return f"{private}: changed"
+    if change.setting in _ROLE_SETTINGS:
+        old, new = (list(map(study.secret.pseudonym, names)) for names in (change.old, change.new))
+        return str(change.but(old=old, new=new))
+    return str(change)
+
+
+def _patterns(study: Study) -> Iterator[tuple[str, str]]:
+    """Each person, with each regular expression that names them."""
+    people = study.protocol.people
+    everyone = {*people.raters, *people.adjudicators, *people.developers}
+    everyone.update(study.store.column("SELECT name FROM people"))
+    logins = list(people.logins.items())
     for amendment in study.require_frozen().amendments:
         for change in amendment.changes:
-            if change.setting.removeprefix("people.") in _ROLES:
-                yield from change.old
+            if change.setting in _ROLE_SETTINGS:
+                everyone.update(change.old)
+            elif change.setting.startswith(_LOGINS) and change.old:
+                logins.append((change.setting.removeprefix(f"{_LOGINS}."), change.old))
+    # One letter names nobody, and evidence about a pair is full of them.
+    for person in sorted(name for name in everyone - {ALL_RATERS} if len(name) > 1):
+        words = [word for word in person.split() if word.istitle() and len(word) > 2]
+        for spelling in (person, person[0].upper() + person[1:], *words):
+            yield person, re.escape(spelling)
+    for person, login in logins:
+        if bare := login.removeprefix("@"):
+            yield person, f"(?i:{re.escape(bare)})"

@@ -5,10 +5,33 @@ from collections.abc import Collection, Mapping, Sequence
 from random import Random
 
 from workbench.records.item import Order
+from workbench.study.keys import stored_key
+from workbench.study.sample import read_sample
 from workbench.study.study import Study
 from workbench.study.work import Screen, Task
 
 _OTHER_ORDER: dict[Order | None, Order | None] = {"ab": "ba", "ba": "ab", None: None}
+
+
+def hand_out_rating(study: Study) -> None:
+    """Make a round for whatever ratings the sample still lacks. It opens to each rater as they qualify."""
+    earlier, items = study.work.tasks_for("rating"), [drawn.item for drawn in read_sample(study.store)]
+    screens = rating_screens(study, items, earlier=earlier, name=f"rating after {len(earlier)}")
+    if not any(screens.values()):
+        return
+    made, barred = study.work.new_round("rating", study.rubric), conflicts(study)
+    check_items = [keyed.item for keyed in stored_key(study) if keyed.use == "check"]
+    checked = {task.assignment.person for task in earlier}
+    for rater, own in screens.items():
+        due = check_items if own and rater not in checked else []
+        checks = [
+            Screen(item, study.rubric.question_ids, role="check")
+            for item in due
+            if rater not in barred.get(item, ())
+        ]
+        random = study.secret.shuffler(made.id, rater)
+        screens[rater] = _with_controls(own, study.protocol.quality.repeats, checks, random)
+    study.work.assign(made.id, screens, "held")
 
 
 def rating_screens(
@@ -29,8 +52,9 @@ def rating_screens(
     screens: dict[str, list[Screen]] = {rater: [] for rater in people.raters}
     lean: Counter[str] = Counter()
     for item, raters in shares.items():
-        for rater, order in _sides(raters, lean) if study.rubric.kind == "pairwise" else _no_sides(raters):
-            screens[rater].append(Screen(item, study.rubric.question_ids, order))
+        orders = _sides(raters, lean) if study.rubric.kind == "pairwise" else {}
+        for rater in raters:
+            screens[rater].append(Screen(item, study.rubric.question_ids, orders.get(rater)))
     for rater, own in screens.items():
         study.secret.shuffler(name, rater).shuffle(own)
     return screens
@@ -64,11 +88,13 @@ def share_out(
 def conflicts(study: Study) -> dict[str, set[str]]:
     """By item, the people who wrote or reviewed it."""
     logins = {p: login.removeprefix("@").casefold() for p, login in study.protocol.people.logins.items()}
-    involved = study.pool.logins() if logins else {}
+    if not logins:
+        return {}
+    involved = study.pool.logins() | {keyed.item: set(keyed.logins) for keyed in stored_key(study)}
     return {item: {p for p, login in logins.items() if login in who} for item, who in involved.items()}
 
 
-def with_controls(
+def _with_controls(
     own: Sequence[Screen], repeats: float, checks: Sequence[Screen], random: Random
 ) -> list[Screen]:
     """Mix check items in anywhere, and bring early items back late, when they are least remembered."""
@@ -85,14 +111,10 @@ def with_controls(
     return mixed
 
 
-def _sides(raters: Sequence[str], lean: Counter[str]) -> list[tuple[str, Order | None]]:
-    """Show half of an item's raters each order, giving `ab` to those who have seen it least."""
-    ranked = sorted(raters, key=lambda rater: lean[rater])
-    middle = ranked[len(ranked) // 2] if len(ranked) % 2 else None
-    first = ranked[: len(ranked) // 2 + (middle is not None and lean[middle] <= 0)]
+def _sides(raters: Sequence[str], lean: Counter[str]) -> dict[str, Order]:
+    """Show half of an item's raters each order. `lean` counts how much more often each has had `ab`."""
+    ranked, half = sorted(raters, key=lambda rater: lean[rater]), len(raters) // 2
+    odd_one_needs_ab = len(raters) % 2 == 1 and lean[ranked[half]] <= 0
+    first = ranked[: half + 1 if odd_one_needs_ab else half]
     lean.update({rater: 1 if rater in first else -1 for rater in raters})
-    return [(rater, "ab" if rater in first else "ba") for rater in raters]
-
-
-def _no_sides(raters: Sequence[str]) -> list[tuple[str, Order | None]]:
-    return [(rater, None) for rater in raters]
+    return {rater: "ab" if rater in first else "ba" for rater in raters}

@@ -25,10 +25,12 @@ CREATE TABLE people (
 CREATE TABLE rounds (
     id TEXT PRIMARY KEY, purpose TEXT NOT NULL, rubric TEXT NOT NULL, void INTEGER NOT NULL DEFAULT 0
 );
+-- An exported list may have answers in another Label Studio that are not here yet.
 CREATE TABLE worklists (
     round TEXT NOT NULL REFERENCES rounds,
     person TEXT NOT NULL,
-    state TEXT NOT NULL CHECK (state IN ('held', 'open', 'closed', 'stopped')),
+    state TEXT NOT NULL CHECK (state IN ('held', 'unqualified', 'open', 'stopped', 'closed')),
+    exported INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (round, person)
 );
 CREATE TABLE assignments (

@@ -13,6 +13,7 @@ from workbench.reference.folder import require_empty, write_reference
 from workbench.reference.manifest import Manifest, Preregistration, RoundSummary
 from workbench.reference.reference_set import FINAL_COLUMNS, LABEL_COLUMNS, ReferenceSet
 from workbench.study.closing import finish
+from workbench.study.handout import advance
 from workbench.study.keys import stored_key
 from workbench.study.pseudonyms import name_hider, public_amendments, public_protocol
 from workbench.study.resolution import Resolution, resolve
@@ -26,7 +27,7 @@ def seal(study: Study, out: Path, *, items: bool, force: bool) -> ReferenceSet:
             f"{study.store.path}: the sample is not the one that was frozen. Restore a copy."
         )
     require_empty(out)
-    study.collect()
+    advance(study)
     # Closing is final, so look first. Look again afterwards, since an answer can change until then.
     _refuse_disputes(study)
     finish(study, ("practice", "feedback", "rating", "blinding-check", "adjudication"), force=force)
@@ -69,16 +70,20 @@ def _without_credentials(evidence: list[str]) -> list[str | None]:
 
 
 def _refuse_disputes(study: Study) -> None:
-    if disputes := resolve(study).disputes:
-        waiting = [each for each in study.work.progress("adjudication") if each.state == "open" and each.left]
-        fix = (
-            f"{waiting[0].person} has {waiting[0].left} left to adjudicate."
-            if waiting
-            else "Run: workbench adjudicate"
-        )
-        raise WorkbenchError(
-            f"{sum(map(len, disputes.values()))} questions on {len(disputes)} items are unresolved. {fix}"
-        )
+    if not (disputes := resolve(study).disputes):
+        return
+    # How many there are is a result, by which open rating could be steered.
+    if any(each.open for each in study.work.rounds("rating")):
+        raise WorkbenchError("rating is still open. Close it first, with: workbench adjudicate")
+    waiting = [each for each in study.work.progress("adjudication") if each.live and each.left]
+    fix = (
+        f"{waiting[0].person} has {waiting[0].left} left to adjudicate."
+        if waiting
+        else "Run: workbench adjudicate"
+    )
+    raise WorkbenchError(
+        f"{sum(map(len, disputes.values()))} questions on {len(disputes)} items are unresolved. {fix}"
+    )
 
 
 def _manifest(study: Study, sample: Sequence[Drawn], resolution: Resolution) -> Manifest:

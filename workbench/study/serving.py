@@ -1,18 +1,14 @@
 """The study's side of a running Label Studio."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from workbench.records.errors import WorkbenchError
-from workbench.records.item import Item
-from workbench.records.rounds import Answer
-from workbench.studio import Hosting, Studio, base_url, connect
-from workbench.study.handout import advance, close, open_worklists, worklists
+from workbench.studio import Hosting, Studio, connect
+from workbench.study.handout import advance, open_worklists, shown_items
 from workbench.study.study import Study
-from workbench.study.work import Progress
 from workbench.wire.journal import read_journal
-from workbench.wire.roster import Worklist
 
 _POLL_SECONDS = 0.2
 # Moving people on reads every list, so a busy study does it less often.
@@ -41,7 +37,8 @@ class Serving:
         advance(study)
         for worklist in open_worklists(study):
             if (key := (worklist.project, worklist.round.model_dump_json())) not in self._pushed:
-                self._studio.push(worklist, shown_items(study, worklist), _answers(study, worklist))
+                answers = study.work.answers(worklist.round.id, worklist.person)
+                self._studio.push(worklist, shown_items(study, worklist), answers)
                 self._pushed.add(key)
         return True
 
@@ -67,38 +64,3 @@ def serve(study: Study, hosting: Hosting | None) -> Iterator[Serving]:
             yield serving
         finally:
             study.collect()
-
-
-def close_and_check(study: Study, lists: Sequence[Progress], *, force: bool) -> None:
-    """Close lists, and confirm that Label Studio holds the same answers as the study."""
-    close(study, lists)
-    here = [
-        each for each in lists if each.answered + each.skipped and not study.labelled_elsewhere(each.person)
-    ]
-    if force or not here or base_url(study.home) is None:
-        return
-    with connect(study.home) as studio:
-        differences = [
-            line for each in worklists(study, here) for line in studio.check(each, _answers(study, each))
-        ]
-    if differences:
-        raise WorkbenchError(
-            "\n  ".join(["Label Studio and the study's own record differ:", *differences[:10]])
-            + "\nThe study holds every answer that was acknowledged. To go on with that, pass --force."
-        )
-
-
-def shown_items(study: Study, worklist: Worklist) -> Callable[[str], Item]:
-    """Look up an item as it stands on this list's screens, with any passage beside it."""
-    passages = study.work.passages(worklist.round.id, worklist.person)
-
-    def shown(name: str) -> Item:
-        item = study.kept_item(name)
-        return item.but(panels=(passages[name], *item.panels)) if name in passages else item
-
-    return shown
-
-
-def _answers(study: Study, worklist: Worklist) -> dict[str, Answer]:
-    tasks = study.work.tasks(worklist.round.id, worklist.person)
-    return {task.assignment.opaque_id: task.answer for task in tasks if task.answer}

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from workbench.study.resolution import resolve
 from workbench.study.study import Study
 from workbench.study.work import Progress
 
@@ -29,25 +30,23 @@ class StudyStatus:
 def status(study: Study) -> StudyStatus:
     study.collect()
     progress, pool = tuple(study.work.progress()), len(study.pool)
-    raters = study.protocol.people.raters
     return StudyStatus(
         title=study.protocol.title,
         labelled_by=study.protocol.people.labelled_by,
-        stage=_stage(progress) if pool else "empty",
+        stage=_stage(study, progress) if pool else "empty",
         pool=pool,
         sampled=study.store.value("SELECT count(*) FROM sample"),
         welcomed=dict(study.store.rows("SELECT name, welcomed_at FROM people WHERE welcomed_at IS NOT NULL")),
         progress=progress,
-        unqualified=tuple({p.person: None for p in progress if p.state == "stopped" and p.person in raters}),
+        unqualified=tuple(sorted({each.person for each in progress if each.state == "unqualified"})),
     )
 
 
-def _stage(progress: tuple[Progress, ...]) -> Stage:
-    live = {each.purpose for each in progress if each.state in ("held", "open")}
-    unfinished = {each.purpose for each in progress if each.state in ("held", "open") and each.left}
-    purposes = [each.purpose for each in progress if each.purpose in ("rating", "adjudication")]
-    if not purposes:
+def _stage(study: Study, progress: tuple[Progress, ...]) -> Stage:
+    live = {each.purpose for each in progress if each.live}
+    unfinished = {each.purpose for each in progress if each.live and each.left}
+    if not any(each.purpose == "rating" for each in progress):
         return "pilot" if unfinished else "piloted" if live else "design"
     if unfinished:
         return "adjudication" if "adjudication" in unfinished else "rating"
-    return "complete" if purposes[-1] == "adjudication" else "rated"
+    return "rated" if "rating" in live or resolve(study).disputes else "complete"

@@ -23,6 +23,7 @@ class Store:
         # Copying a folder can loosen its modes, and the file holds the study's secret.
         path.parent.chmod(0o700)
         if not path.exists():
+            path.with_name(".gitignore").write_text("*\n", encoding="utf-8")
             path.touch(mode=0o600)
         with self._explained():
             self._db = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)

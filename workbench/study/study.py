@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -48,9 +48,13 @@ class Study:
                 "or make one with: workbench init DIR"
             )
         self.folder = folder.resolve()
-        self.design = Design.read(folder)
+        records = self.folder / PRIVATE_FOLDER / "study.sqlite"
+        if not records.exists():
+            self._refuse_stray_lock()
         self.home = self.folder / PRIVATE_FOLDER / "server"
-        self.store = Store(self.folder / PRIVATE_FOLDER / "study.sqlite")
+        self.store = Store(records)
+        lock = self.lock
+        self.design = Design.read(folder, lock.design if lock else None)
         self.pool = Pool(self.store)
         self.secret = Secret(self.store.setting("secret"))
         self.work = Work(self.store, self.secret)
@@ -70,12 +74,16 @@ class Study:
             refuse_changes([] if amending else lock.design.changes_to(study.design))
             study.design = lock.design
             study.write_lock_files()
-        elif (study.folder / LOCK_FILE).exists():
+        else:
+            study._refuse_stray_lock()
+        return study
+
+    def _refuse_stray_lock(self) -> None:
+        if (self.folder / LOCK_FILE).exists():
             raise WorkbenchError(
-                f"{folder} has a {LOCK_FILE}, but not the records that it locks. Those are in "
+                f"{self.folder} has a {LOCK_FILE}, but not the records that it locks. Those are in "
                 f"{PRIVATE_FOLDER}/, which git ignores. Copy that here or, to begin anew, delete {LOCK_FILE}."
             )
-        return study
 
     # The design
 
@@ -90,7 +98,7 @@ class Study:
     @property
     def lock(self) -> Lock | None:
         text = self.store.setting("lock")
-        return Lock.model_validate_json(text) if text else None
+        return Lock.from_text(text) if text else None
 
     @property
     def lock_hash(self) -> str:
@@ -102,14 +110,19 @@ class Study:
         return lock
 
     def reload(self) -> None:
-        """Take up what another command has frozen or amended."""
+        """Take up what has been frozen or amended meanwhile or, before the freeze, edited."""
         if lock := self.lock:
             self.design = lock.design
+        else:
+            # A file that is half edited must not stop a running server.
+            with suppress(WorkbenchError):
+                self.design = Design.read(self.folder)
 
     def write_lock_files(self) -> None:
         """The store holds the lock. These files are its copies, written again if they are lost or stale."""
         text, path = self.store.setting("lock").encode(), self.folder / LOCK_FILE
-        if not path.exists() or path.read_bytes().replace(b"\r\n", b"\n") != text:
+        lost = not (path.exists() and (self.folder / PREREGISTRATION_FILE).exists())
+        if lost or path.read_bytes().replace(b"\r\n", b"\n") != text:
             from workbench.study.preregistration import preregistration
 
             write_whole(self.folder / PREREGISTRATION_FILE, preregistration(self).encode())
@@ -129,7 +142,7 @@ class Study:
         import pandas as pd
 
         rows = [
-            {k: fact_text(v) for k, v in own.items()} | {"item": item}
+            {name: fact_text(fact) for name, fact in own.items()} | {"item": item}
             for item, own in self.pool.facts().items()
         ]
         frame = pd.DataFrame(rows, dtype="str") if rows else pd.DataFrame({"item": []}, dtype="str")
@@ -173,13 +186,13 @@ class Study:
         from workbench.study.pilot import latest_pilot
 
         pilot = latest_pilot(self)
-        return pilot.labels() if pilot and pilot.votes else None
+        return pilot.labels() if pilot and pilot.comparable else None
 
-    def freeze(self, *, amend: str | None = None) -> list[Change]:
+    def freeze(self, *, amend: str | None = None, force: bool = False) -> list[Change]:
         """Draw the sample and lock the design. With `amend`, record why it has changed, and return how."""
         from workbench.study.freezing import freeze
 
-        return freeze(self, amend)
+        return freeze(self, amend, force=force)
 
     # Labelling
 

@@ -10,6 +10,7 @@ from workbench.blinding import Blinder
 from workbench.records.errors import WorkbenchError
 from workbench.records.item import Item
 from workbench.records.pull_request import Entry
+from workbench.study.feasibility import check_pairs
 from workbench.study.pool import batched
 from workbench.study.study import Study
 
@@ -48,6 +49,7 @@ def over_blind_items(study: Study, ids: Sequence[str], function: Callable[[Item]
 
 def keep_views(study: Study, entries: Sequence[Entry]) -> None:
     """Store these entries' views as the ones to hand out, unless one still gives something away."""
+    check_pairs(entries, study.rubric)
     blinding, corrections = blinder(study), _corrections(study)
     items = [_corrected(blinding.item(entry), corrections[entry.id]) for entry in entries]
     leaks = [

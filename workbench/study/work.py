@@ -11,8 +11,9 @@ from workbench.study.secret import Secret
 from workbench.study.store import Store
 
 Status = Literal["answered", "skipped", "draft", "missing"]
-State = Literal["held", "open", "closed", "stopped"]
-"""Only an open list takes answers. One is held during practice, and stopped if its rater fails or leaves."""
+State = Literal["held", "unqualified", "open", "stopped", "closed"]
+"""Only an open list takes answers. A rating list is held during practice, unqualified if its rater runs out
+of practice, and stopped while they are out of the study. Closing is final."""
 
 
 class Screen(NamedTuple):
@@ -52,6 +53,15 @@ class Progress:
     def left(self) -> int:
         return self.draft + self.missing
 
+    @property
+    def done(self) -> int:
+        return self.answered + self.skipped
+
+    @property
+    def live(self) -> bool:
+        """Whether the study still counts on this list."""
+        return self.state not in ("stopped", "closed")
+
 
 @dataclass(frozen=True)
 class Work:
@@ -62,7 +72,7 @@ class Work:
         """In the order in which they were made."""
         rows = self.store.rows(
             """SELECT id, purpose, rubric,
-                      EXISTS (SELECT 1 FROM worklists WHERE round = id AND state IN ('held', 'open'))
+                      EXISTS (SELECT 1 FROM worklists WHERE round = id AND state NOT IN ('stopped', 'closed'))
                FROM rounds WHERE NOT void AND purpose = coalesce(?, purpose) ORDER BY rowid""",
             purpose,
         )
@@ -81,7 +91,7 @@ class Work:
         """Give each person their screens, in the order given."""
         with self.store.transaction():
             for person in (person for person in screens if screens[person]):
-                self.store.write("INSERT INTO worklists VALUES (?, ?, ?)", round_id, person, state)
+                self.store.write("INSERT INTO worklists VALUES (?, ?, ?, 0)", round_id, person, state)
                 self.store.write("INSERT OR IGNORE INTO people (name) VALUES (?)", person)
                 self.store.write_each(
                     "INSERT INTO assignments VALUES (?, ?, ?, ?, ?, ?, 0)",
@@ -125,6 +135,12 @@ class Work:
         return list(
             map(Assignment.model_validate_json, self.store.column(sql, worklist.round, worklist.person))
         )
+
+    def answers(self, round_id: str, person: str) -> dict[str, Answer]:
+        """The latest answer on each screen that has one, by opaque id."""
+        return {
+            task.assignment.opaque_id: task.answer for task in self.tasks(round_id, person) if task.answer
+        }
 
     def tasks_for(self, purpose: Purpose) -> list[Task]:
         return [task for each in self.rounds(purpose) for task in self.tasks(each.id)]

@@ -1,0 +1,66 @@
+"""Refusing a design that cannot work, before anyone spends time on it."""
+
+from collections.abc import Sequence
+
+from workbench.records.errors import WorkbenchError
+from workbench.records.item import OTHER_SIDE
+from workbench.records.protocol import People, Protocol
+from workbench.records.pull_request import Entry
+from workbench.records.rubric import Rubric
+
+
+def check_people(people: People) -> None:
+    if len(people.raters) < max(2, people.ratings_per_item):
+        raise WorkbenchError(
+            f"study.toml, people.raters: each item needs {max(2, people.ratings_per_item)} raters, "
+            f"and {len(people.raters)} are named. Name more."
+        )
+    if people.resolve == "adjudicator" and not people.adjudicators:
+        raise WorkbenchError(
+            'study.toml, people.adjudicators: name someone, or set resolve = "consensus" for the raters to '
+            "settle their disagreements together."
+        )
+    if people.resolve == "majority" and people.ratings_per_item < 3:
+        raise WorkbenchError(
+            'study.toml, people.resolve: "majority" needs three or more ratings of each item.'
+        )
+
+
+def check_guesses(protocol: Protocol, rubric: Rubric) -> None:
+    if protocol.quality.guesses and rubric.kind == "pairwise":
+        raise WorkbenchError(
+            "study.toml, quality.guesses: raters guess about one pull request, and these items are pairs. "
+            "Remove that line."
+        )
+
+
+def check_size(protocol: Protocol, rubric: Rubric) -> None:
+    from workbench.calibration.planning import smallest_passing_size
+
+    sample = protocol.sample
+    if sample.sizes and sample.size not in sample.sizes:
+        raise WorkbenchError(
+            f"study.toml, sample.sizes: list every size, the first one ({sample.size}) included."
+        )
+    needed = smallest_passing_size(protocol, rubric)
+    if needed is None:
+        raise WorkbenchError(
+            "study.toml, criteria: even a perfect instrument could not meet these, at any size."
+        )
+    if needed > max((sample.size, *sample.sizes)):
+        raise WorkbenchError(
+            f"study.toml, sample.size: with {sample.size} items even a perfect instrument could not pass. "
+            f"It takes at least {needed}, and a real instrument many more: see `workbench plan`."
+        )
+
+
+def check_pairs(entries: Sequence[Entry], rubric: Rubric) -> None:
+    """Only a pairwise rubric shows the sides in both orders, and it needs two to show."""
+    for entry in entries:
+        is_pair = OTHER_SIDE.keys() <= {part.name for part in entry.parts}
+        if is_pair != (rubric.kind == "pairwise"):
+            what = "a pair" if is_pair else "not a pair"
+            raise WorkbenchError(
+                f'{entry.id} is {what}, and the rubric has kind = "{rubric.kind}". '
+                'Pairs, and only pairs, go with kind = "pairwise".'
+            )
