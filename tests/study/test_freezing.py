@@ -131,7 +131,7 @@ def test_growth_keeps_the_sample_and_is_exploratory_unless_declared(tmp_path, si
     ("options", "message"),
     [
         ({"size": 21}, "more than the 20"),
-        ({"size": 2}, "even a perfect instrument"),
+        ({"size": 2}, "even a perfect instrument.*only to collect labels"),
         ({"sample": 'strata = ["mergd"]'}, 'Did you mean "merged"'),
         ({"size": 15, "sample": 'cluster = "repository"'}, "2 from each cluster"),
         ({"rubric": rubric_path("pairwise").read_text()}, "is not a pair"),

@@ -235,3 +235,10 @@ def test_a_pairwise_key_explains_the_sides_as_practice_shows_them(tmp_path):
     study.finish_pilot().write_key(tmp_path / "key.jsonl", "people")
     assert "B wins" not in (tmp_path / "key.jsonl").read_text()
     assert (tmp_path / "key.jsonl").read_text().count("A wins") == 2
+
+
+def test_a_rater_who_was_away_resumes_their_practice(tmp_path):
+    study = keyed_study(tmp_path, "practice = 6")
+    answer(study, "r2", first=2)
+    amend(study, '"r2"', '"r3"'), amend(study, '"r3"', '"r2"')
+    assert [a.round for a in open_tasks(study, "r2")] == ["practice-1"] * 4

@@ -60,3 +60,10 @@ def test_a_lock_from_a_later_version_is_refused_by_name(cli, tmp_path):
     rewrite_lock(frozen_study(tmp_path), lambda design: design["protocol"].update(novelty=1))
     ran = cli("status", "--study", tmp_path)
     assert (ran.code, "novelty" in ran.err, "Upgrade" in ran.err) == (2, True, True)
+
+
+def test_an_instrument_gets_the_sample_as_raters_did(tmp_path):
+    study = frozen_study(tmp_path)
+    study.store.write("UPDATE items SET item = replace(item, 'Raises', 'As once blinded, raises')")
+    kept = [item.id for item in study.items() if "As once blinded" in item.panels[0].content.body]
+    assert (kept, len(study.items())) == (sampled(study), 20)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def serve(
     *,
     port: int | None = None,
-    host: str = "127.0.0.1",
+    host: str | None = None,
     public_url: str | None = None,
     database: Annotated[str | None, Parameter(env_var="WORKBENCH_DATABASE")] = None,
     allow_insecure: bool = False,
@@ -30,24 +30,36 @@ def serve(
 ) -> None:
     """Start Label Studio, hand out the work, print one link a person, and collect as labels arrive.
 
+    It remembers its address and its database, so that a plain `serve` keeps everyone's link.
+
     Parameters
     ----------
     port
         The default is the one that this study had last time, or else a free one.
     host
-        The address to listen on. Beyond loopback, it needs an https --public-url.
+        The address to listen on, at first 127.0.0.1. Beyond loopback, it needs an https --public-url.
     public_url
         The address of a TLS proxy or a tunnel in front of the server. Links start with it.
     database
-        A postgresql:// URL for Label Studio's own database, in place of SQLite.
+        A postgresql:// URL for Label Studio's own database, or "sqlite", as at first.
     allow_insecure
         Let links and labels cross a network unencrypted.
     """
     from workbench import Study
-    from workbench.studio import Hosting
+    from workbench.wire.hosting import Hosting, last_hosting
 
     study, output = Study.open(folder), Output(as_json)
-    hosting = Hosting(host, port, public_url, database, allow_insecure)
+    last = last_hosting(study.home) or Hosting()
+    # These three make up one address, so a new one takes nothing from the last.
+    if not (host or public_url or allow_insecure):
+        host, public_url, allow_insecure = last.host, last.public_url, last.allow_insecure
+    hosting = Hosting(
+        host=host or Hosting.host,
+        port=last.port if port is None else port,
+        public_url=public_url,
+        database=None if database == "sqlite" else database or last.database,
+        allow_insecure=allow_insecure,
+    )
     output.say("Starting Label Studio...")
     with until_interrupted(), study.serve(hosting) as serving:
         say_links(study, output)

@@ -75,9 +75,9 @@ def update_rounds(study: Study) -> None:
     work, present = study.work, study.generations()
     for each in work.progress():
         if each.state != "closed" and each.person not in present:
-            work.set_state([each], "stopped" if each.purpose == "rating" else "closed")
+            work.set_state([each], "closed" if each.purpose == "adjudication" else "stopped")
         elif each.state in ("stopped", "unqualified"):
-            work.set_state([each], "held")
+            work.set_state([each], "held" if each.purpose == "rating" else "open")
     for made in work.rounds():
         # A newcomer joins the rounds of practice, even those that everyone else has finished.
         if made.purpose in ("practice", "feedback") or (made.open and made.purpose != "blinding-check"):

@@ -50,7 +50,9 @@ def check_size(protocol: Protocol, rubric: Rubric) -> None:
     if needed > max((sample.size, *sample.sizes)):
         raise WorkbenchError(
             f"study.toml, sample.size: with {sample.size} items even a perfect instrument could not pass. "
-            f"It takes at least {needed}, and a real instrument many more: see `workbench plan`."
+            f"It takes at least {needed}, and a real instrument many more: see `workbench plan`. "
+            'If this study is only to collect labels, keep one criterion, with metric = "rater_agreement" '
+            'and on = "estimate".'
         )
 
 

@@ -36,6 +36,7 @@ class Serving:
         study.reload()
         advance(study)
         for worklist in open_worklists(study):
+            # `push` would pass over these too, but only after their answers had been read.
             if (key := (worklist.project, worklist.round.model_dump_json())) not in self._pushed:
                 answers = study.work.answers(worklist.round.id, worklist.person)
                 self._studio.push(worklist, shown_items(study, worklist), answers)

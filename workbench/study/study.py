@@ -149,10 +149,13 @@ class Study:
         return frame[["item", *frame.columns.drop("item")]]
 
     def items(self) -> list[Item]:
-        """The whole pool, blinded."""
+        """The whole pool, blinded. The sample is as the freeze locked it."""
         from workbench.study.views import blind_items
 
-        return list(blind_items(self, self.pool.ids()))
+        ids = self.pool.ids()
+        items = {name: self.kept_item(name) for name in self.store.column("SELECT item FROM sample")}
+        items |= {item.id: item for item in blind_items(self, [name for name in ids if name not in items])}
+        return [items[name] for name in ids]
 
     def kept_item(self, name: str) -> Item:
         """An item as it was handed out."""

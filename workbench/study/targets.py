@@ -1,15 +1,18 @@
 """Run an instrument over a reference set, or over a study's pool."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.calibration.attempts import LOG
-from workbench.instruments import RunSummary, load_instrument, run_instrument
+from workbench.instruments import load_instrument, run_instrument
 from workbench.instruments.runner import CONCURRENCY, Progress
 from workbench.records.errors import WorkbenchError
 from workbench.records.item import Item
 from workbench.records.rubric import Rubric
 from workbench.reference.folder import MANIFEST, open_reference
+
+if TYPE_CHECKING:
+    from workbench.instruments.summary import RunSummary
 
 
 class Target(NamedTuple):
@@ -28,7 +31,7 @@ def run(
     runs: int = 1,
     concurrency: int = CONCURRENCY,
     progress: Progress = lambda done, total: None,
-) -> RunSummary:
+) -> "RunSummary":
     """Put the target's blind items to an instrument `runs` times, and write the results to `out`."""
     loaded = load_instrument(instrument)
     items, rubric, view, own_files = _open(Path(target))

@@ -12,8 +12,8 @@ from workbench.study.store import Store
 
 Status = Literal["answered", "skipped", "draft", "missing"]
 State = Literal["held", "unqualified", "open", "stopped", "closed"]
-"""Only an open list takes answers. A rating list is held during practice, unqualified if its rater runs out
-of practice, and stopped while they are out of the study. Closing is final."""
+"""Only an open list takes answers. A rating list is held during practice, and unqualified if its rater
+runs out of that. A rater's lists are stopped while they are out of the study. Closing is final."""
 
 
 class Screen(NamedTuple):
