@@ -24,7 +24,7 @@ def path(tmp_path):
     return tmp_path / "prs.jsonl"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "windows-1252"])
 @pytest.mark.parametrize(
     "text",
     [
@@ -67,7 +67,6 @@ def test_a_bad_line_is_named_and_the_rest_are_read(path, line, message):
     ("content", "message"),
     [
         (b"", "no pull requests"),
-        (b'{"title": "Caf\xe9"}', "UTF-8"),
         (b'[\n{"a": 1},\n{', "line 3: not valid JSON"),
     ],
 )

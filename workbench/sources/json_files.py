@@ -1,5 +1,6 @@
 """JSON and JSON Lines files, whatever the shape of the objects in them."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -18,6 +19,12 @@ MAX_CHARACTERS = 200_000_000
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _NEXT_VALUE = re.compile(r"[^\s,]")
 
+# `tables.read_text` reads the same encodings, but holds the whole file in memory.
+codecs.register_error(
+    "windows-1252",
+    lambda error: (error.object[error.start : error.end].decode("windows-1252", "replace"), error.end),  # type: ignore[attr-defined]
+)
+
 
 def read_json(path: Path) -> Iterator[Entry | Problem]:
     for found in json_objects(path):
@@ -28,14 +35,11 @@ def json_objects(path: Path) -> Iterator[tuple[str, Any] | Problem]:
     """Each object with its place: one a line, the members of an array, or several spread over lines."""
     with path.open("rb") as raw:
         encoding = json.detect_encoding(raw.read(4))
-    try:
-        with path.open(encoding=encoding) as file:
-            first = next((line.strip() for line in _bounded_lines(file, path) if line.strip()), "")
-            file.seek(0)
-            spread = first.startswith("[") or first.endswith(("{", "[", ","))
-            yield from _from_whole(file, path) if spread else _from_lines(file, path)
-    except UnicodeError:
-        raise WorkbenchError(f"{path}: JSON must be UTF-8. Save it again in that encoding.") from None
+    with path.open(encoding=encoding, errors="windows-1252") as file:
+        first = next((line.strip() for line in _bounded_lines(file, path) if line.strip()), "")
+        file.seek(0)
+        spread = first.startswith("[") or first.endswith(("{", "[", ","))
+        yield from _from_whole(file, path) if spread else _from_lines(file, path)
 
 
 def _from_lines(file: TextIO, path: Path) -> Iterator[tuple[str, Any] | Problem]:
