@@ -9,6 +9,7 @@ from workbench.records.change import BlindView, ChangedFile, Check, Issue, Omiss
 from workbench.records.item import Item, Panel
 from workbench.screen import item_html, markdown_html, stylesheet
 from workbench.screen.syntax import coloured
+from workbench.screen.words import marked
 
 LIVE = (
     '</details></div></section><script>document.title="ran"</script><img src="/a" onerror="alert(1)">'
@@ -52,6 +53,28 @@ def test_lines_are_numbered_on_each_side():
         ["8", "−", "old"],
         ["10", "+", "new"],
     ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "removed", "added"),
+    [
+        ("-wait(seconds, tries)\n+wait(minutes, tries)", "seconds", "minutes"),
+        ("-if a < b: go(now)\n+if a > 2: go(now)", "< b", "> 2"),
+        ("-send(a)\n+send(a, 'x')", "", ", 'x'"),
+        ("-import os\n+raise Busy(3)", "", ""),
+        ("-send(a)\n+send(b)\n+send(c)", "", ""),
+    ],
+)
+def test_the_words_that_changed_are_marked(lines, removed, added):
+    tree = screen(files=[ChangedFile(path="a.py", patch=f"@@ -1 +1 @@\n{lines}")])
+    assert ["".join(texts(tree, f"//{side}//mark")) for side in ("del", "ins")] == [removed, added]
+
+
+@given(st.lists(st.lists(st.sampled_from([*'"<&# 1a(', "if"])).map("".join), min_size=2, max_size=2))
+def test_marks_nest_with_colours_and_never_change_the_code(codes):
+    lines = marked(*coloured("\n".join(f"shared_start({code}" for code in codes), "a.py"))
+    shown = ["".join(ElementTree.fromstring(f"<p>{line}</p>").itertext()) for line in lines]
+    assert shown == [f"shared_start({code}" for code in codes]
 
 
 def test_files_are_marked_and_only_generated_ones_are_folded():
@@ -140,11 +163,22 @@ def test_nothing_in_a_pull_request_is_live_or_breaks_the_layout(page):
     assert page.title() == ""
     assert page.locator("body :is(script, style, img, a, iframe, form, input)").count() == 0
     attributes = page.evaluate("[...document.querySelectorAll('body *')].flatMap(e => e.getAttributeNames())")
-    assert set(attributes) == {"class", "open"}
+    assert set(attributes) == {"class", "open", "for", "id", "tabindex"}
     assert page.locator(".pr-views > section > .pr-title").all_inner_texts() == [LIVE, LIVE]
     a, b = (file.bounding_box() for file in page.locator(".pr-views > section > .pr-file").all())
     assert a["y"] == b["y"]
     assert a["x"] + a["width"] < b["x"]
+
+
+def test_a_click_in_the_file_list_goes_to_that_file_on_that_side(page):
+    files = [ChangedFile(path=f"{n}.py", patch="@@ -1 +1 @@" + "\n+x" * 80) for n in range(4)]
+    views = {"a": BlindView(title="", files=files), "b": BlindView(title="", files=files[::-1])}
+    page.set_content(f"<style>{stylesheet()}</style>{item_html(item(**views))}")
+    side = page.locator(".pr-views > section").last
+    side.locator("li", has_text="1.py").click()
+    top = side.locator(".pr-file", has_text="1.py").bounding_box()["y"]
+    assert 0 <= top < page.viewport_size["height"] / 2
+    assert page.url == "about:blank"
 
 
 @pytest.mark.parametrize(

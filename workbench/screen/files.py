@@ -1,16 +1,21 @@
 """Changed files: the list of them, and each one's numbered diff."""
 
+import re
 from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import groupby
+from zlib import crc32
 
 from workbench.records.change import ChangedFile
 from workbench.records.patches import added_and_removed, patch_lines
 from workbench.records.paths import path_kind
 from workbench.screen.syntax import coloured
+from workbench.screen.words import marked
 
 # The browser lays out only the blocks that are near the viewport.
 _LINES_PER_BLOCK = 100
+# In the first letters of the lines' kinds: removed lines, and the added lines that follow them.
+_REPLACED = re.compile(r"(r++)(a*+)")
 
 
 def totals(files: Sequence[ChangedFile], *, cut: bool) -> str:
@@ -18,21 +23,29 @@ def totals(files: Sequence[ChangedFile], *, cut: bool) -> str:
     return f"{len(files):,} {'file' if len(files) == 1 else 'files'} changed {counts}"
 
 
-def file_diff(file: ChangedFile, *, cut: bool) -> str:
-    """One file's box, folded if it is generated. `cut` says that the size budget left some of it out."""
+def listed_and_boxed(file: ChangedFile, side: str, *, cut: bool) -> tuple[str, str]:
+    """A file's entry in the list, and the box with its diff, which is folded if the file is generated.
+
+    `cut` says that the size budget left some of it out. A click on the entry focuses an empty element above
+    the box, which scrolls there with no link or script.
+    """
+    # The two sides of a pair, and the items of a preview, share a page and may change the same file.
+    target = f"pr-{crc32(f'{side} {file.path} {file.patch}'.encode(errors='replace')):x}"
+    caption = _caption(file, cut=cut)
     lines = list(_lines(file.path, file.patch)) if file.patch else []
     blocks = "".join(
         f'<div class="pr-code">{"".join(lines[start : start + _LINES_PER_BLOCK])}</div>'
         for start in range(0, len(lines), _LINES_PER_BLOCK)
     )
     footer = f'<p class="pr-note">{note}</p>' if (note := _note(file, cut=cut)) else ""
-    return (
+    return f'<label for="{target}">{caption}</label>', (
+        f'<output id="{target}" tabindex="-1"></output>'
         f'<details class="pr-box pr-file"{"" if path_kind(file.path) == "generated" else " open"}>'
-        f"<summary>{caption(file, cut=cut)}</summary>{blocks}{footer}</details>"
+        f"<summary>{caption}</summary>{blocks}{footer}</details>"
     )
 
 
-def caption(file: ChangedFile, *, cut: bool) -> str:
+def _caption(file: ChangedFile, *, cut: bool) -> str:
     kind = path_kind(file.path)
     path = f"{file.previous_path} → {file.path}" if file.previous_path else file.path
     applies = {
@@ -73,6 +86,11 @@ def _lines(path: str, patch: str) -> Iterator[str]:
             yield from (f'<p class="pr-hunk">{escape(line.text)}</p>' for line in lines)
             continue
         code = coloured("\n".join([line.text for line in lines]), path)
+        # As on GitHub, lines are paired only where as many are added as removed.
+        for run in _REPLACED.finditer("".join([line.kind[0] for line in lines])):
+            if len(run[1]) == len(run[2]):
+                for removed, added in zip(range(*run.span(1)), range(*run.span(2)), strict=True):
+                    code[removed], code[added] = marked(code[removed], code[added])
         for (kind, _, old, new), html in zip(lines, code, strict=True):
             if kind == "added":
                 yield f"<ins><i>{new:11} + </i>{html}</ins>"

@@ -7,7 +7,7 @@ from html import escape
 from workbench.records.change import BlindView, Check, Omission
 from workbench.records.item import Item
 from workbench.records.shipped import LABEL_CONFIGS
-from workbench.screen.files import caption, file_diff, totals
+from workbench.screen.files import listed_and_boxed, totals
 from workbench.screen.markdown import markdown_html
 
 _FAILED = {"failure", "error", "timed_out", "startup_failure"}
@@ -22,7 +22,7 @@ def item_html(item: Item) -> str:
     ]
     views = [(panel.name, panel.content) for panel in item.panels if isinstance(panel.content, BlindView)]
     sides = [
-        f"<section>{_heading(name) if len(views) > 1 else ''}{''.join(_parts(view))}</section>"
+        f"<section>{_heading(name) if len(views) > 1 else ''}{''.join(_parts(name, view))}</section>"
         for name, view in views
     ]
     html = f'<div class="pr">{"".join(passages)}<div class="pr-views">{"".join(sides)}</div></div>'
@@ -36,7 +36,7 @@ def stylesheet() -> str:
     return (LABEL_CONFIGS / "screen.css").read_text(encoding="utf-8")
 
 
-def _parts(view: BlindView) -> Iterator[str]:
+def _parts(name: str, view: BlindView) -> Iterator[str]:
     if view.title:
         yield f'<h2 class="pr-title">{escape(view.title)}</h2>'
     if view.omitted:
@@ -48,14 +48,13 @@ def _parts(view: BlindView) -> Iterator[str]:
     if view.checks:
         yield _checks(view.checks)
     cut = {omission.what for omission in view.omitted} & {file.path for file in view.files}
-    if view.files:
-        captions = _list(caption(file, cut=file.path in cut) for file in view.files)
-        yield _box(totals(view.files, cut=bool(cut)), captions)
+    files = [listed_and_boxed(file, name, cut=file.path in cut) for file in view.files]
+    if files:
+        yield _box(totals(view.files, cut=bool(cut)), _list(entry for entry, _ in files))
     if view.related_tests:
         tests = _list(f"<code>{escape(path)}</code>" for path in view.related_tests)
         yield _box("Existing tests that may be related", tests)
-    for file in view.files:
-        yield file_diff(file, cut=file.path in cut)
+    yield from (box for _, box in files)
 
 
 def _omissions(omitted: tuple[Omission, ...]) -> str:

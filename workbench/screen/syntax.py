@@ -38,8 +38,10 @@ def coloured(code: str, path: str) -> list[str]:
 
 
 def _span(token: re.Match[str]) -> str:
-    start = f'<b class="{token.lastgroup}">'
-    return start + token[0].replace("\n", f"</b>\n{start}") + "</b>"
+    start, text = f'<b class="{token.lastgroup}">', token[0]
+    if "\n" in text:
+        text = text.replace("\n", f"</b>\n{start}")
+    return f"{start}{text}</b>"
 
 
 @cache
@@ -52,8 +54,10 @@ def _pattern(suffix: str) -> re.Pattern[str] | None:
     )
     keywords = "|".join(language.get("keywords", "true false null").split())
     names = language.get("names", "(?!)")
+    # A group that opened before its token would cost time at every character that starts none.
     return re.compile(
-        rf"(?P<c>{comments})|(?P<s>{strings})|(?P<t>{names})|\b(?:(?P<k>{keywords})\b|(?P<n>{_NUMBER}))",
+        rf"(?:{comments})(?P<c>)|(?:{strings})(?P<s>)|(?:{names})(?P<t>)"
+        rf"|\b(?:(?:{keywords})\b(?P<k>)|{_NUMBER}(?P<n>))",
         re.MULTILINE | re.ASCII | (re.IGNORECASE if language.get("any_case") else 0),
     )
 
