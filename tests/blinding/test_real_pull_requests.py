@@ -48,9 +48,9 @@ def test_no_explicit_tell_is_left(blinded):
         prose = "\n".join([view.title, view.body, *(f"{issue.title}\n{issue.body}" for issue in view.issues)])
         assert not EXPLICIT.search(prose), original.id
         everything = view.model_dump_json().lower()
-        assert not re.search(rf"{re.escape(original.facts.repository.lower())}(?![\w-])", everything), (
-            original.id
-        )
+        repository = rf"{re.escape(original.facts.repository.lower())}(?![\w-])"
+        assert not re.search(repository, prose.lower()), original.id
+        assert not re.search(rf"//github\.com/{repository}", everything), original.id
         assert not re.search(rf"#{original.facts.number}\b", prose), original.id
         if (original.facts.author or "").startswith("user-"):
             assert original.facts.author not in everything, original.id

@@ -6,14 +6,21 @@ from collections.abc import Callable, Iterator, Sequence
 from workbench.blinding.hits import Hit
 
 _DOMAIN = re.compile(
-    r"@((?:[a-z0-9-]{1,63}+\.){1,6}(?:com|org|net|edu|gov|dev|info|app|xyz|tech|email|cloud|example|local"
-    r"|(?!js|ts|py|rs|go|md|sh|rb|id|to|is|as|on|[a-z]x)[a-z]{2}))(?![\w(-]|\.\w)",
+    r"@(?!(?:self|this|np|torch|\dx|v?\d+(?=\.[\dx]\b))\.)"
+    r"((?:[a-z0-9-]{1,63}+\.){1,6}[a-z]{2,24}+)(?![\w(-]|\.\w|:[/~])",
+    re.IGNORECASE,
+)
+# Other endings are as likely to be an attribute or a file's suffix.
+_USUAL_ENDING = re.compile(
+    r"\.(?:com|org|net|edu|gov|dev|info|app|xyz|tech|email|cloud|example|local|(?:ac|co|com|edu)\.\w\w"
+    r"|(?!js|ts|py|rs|go|md|sh|rb|id|to|is|as|on|[a-z]x)[a-z]{2})$",
     re.IGNORECASE,
 )
 _LOCAL_PART = re.compile(r"(?<![\w.%])[a-z0-9][\w.+%-]*+(?:\[bot\])?\Z", re.IGNORECASE | re.ASCII)
-_NOT_A_MAILBOX = {"git", "this", "return", "super"}
+_NOT_A_MAILBOX = {"git", "this", "return", "super", "root", "ubuntu", "ec2-user", "deploy"}
+_HOST_BEFORE = re.compile(r"://[^\s/]*\Z|\b(?:ssh|scp|sftp|rsync) +(?:-\S+ +(?:\S+ +)?)*\Z")
 _PLACEHOLDER = re.compile(
-    r"(?:^|\.)(?:example|test|domain|company|email|foo|bar|acme|[a-z])(?:\.\w+)?$", re.I
+    r"(?:^|\.)(?:example|test|domain|company|email|host(?:name)?|server|foo|bar|acme|[a-z])(?:\.\w+)?$", re.I
 )
 _NAME_BEFORE = re.compile(r"(?:(?<=[a-z:,] )[A-Z]\w*+ )?(?:[A-Z][\w'-]*+ ){1,2}(?:\w*\d\w* )?[(<]\Z")
 _CREDIT_BEFORE = re.compile(
@@ -26,7 +33,7 @@ _URL = re.compile(r"""https?://[^\s"`<>)\]]*[^\s"`<>)\].,;:*_']""")
 _IMAGE = re.compile(r"!\[[^\[\]\n]{0,300}+\]\([^)\n]{0,2000}+\)|<(?:img|video)\b[^<>]*+>", re.IGNORECASE)
 
 
-def emails(text: str, *, in_code: bool) -> Iterator[Hit]:
+def emails(text: str, *, in_code: bool, any_ending: bool = False) -> Iterator[Hit]:
     """In code, an address at a made-up domain is test data, unless it credits someone."""
     for domain in _DOMAIN.finditer(text):
         local = _LOCAL_PART.search(text, max(0, domain.start() - 80), domain.start())
@@ -34,7 +41,9 @@ def emails(text: str, *, in_code: bool) -> Iterator[Hit]:
             continue
         start, end = local.start(), domain.end()
         before = text[max(0, start - 60) : start].rpartition("\n")[2]
-        if re.search(r"://[^\s/]*\Z", before):
+        if _HOST_BEFORE.search(before):
+            continue
+        if not (any_ending or _USUAL_ENDING.search(domain[1]) or before.endswith(("<", "mailto:"))):
             continue
         if in_code and _PLACEHOLDER.search(domain[1]) and not _CREDIT_BEFORE.search(before):
             continue

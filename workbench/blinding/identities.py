@@ -22,7 +22,10 @@ _SAYS_WHO = re.compile(
 )
 # Words come before a mention on its line. Nothing comes before a decorator.
 _BEFORE_MENTION = re.compile(r"(?:[\w,:#]|//) [(\[]?\Z")
-_REST_OF_LINK = r"(?:#\d+|/(?:pulls?|issues|commits?|compare|actions|discussions)/[\w./#?=&%-]*\w)"
+_REST_OF_LINK = (
+    r"(?:#\d+|@[0-9a-f]{7,40}\b|/(?:pulls?|issues|commits?|compare|actions|discussions)/[\w./#?=&%-]*\w)"
+)
+_HOST_BEFORE = re.compile(r"(?://[\w.:-]+/(?:[\w-]+/)*|@[\w.-]+:)\Z")
 _BEFORE_NUMBER = re.compile(r"\b(?:pr|pulls?|pull request|gh)(?:[ /_-]|:`)?#?\Z|[(\[]#\Z", re.IGNORECASE)
 # A bare #1 is more often a count, and #333 after a colon or a quote is a colour.
 _BARE_HASH = re.compile(r"""(?<![&"'\w:])(?<!: )(?<!solid )#\d{2,}\b(?![;"'])""")
@@ -45,19 +48,23 @@ class Identities:
         self.projects = sorted({part for slug in slugs for part in slug if part})
         self.people = sorted({name for pull_request in pull_requests for name in _people(pull_request)})
 
-    def find(self, text: str) -> Iterator[Hit]:
-        """What is an identity wherever it stands, code included."""
+    def find(self, text: str, *, in_code: bool) -> Iterator[Hit]:
+        """What is an identity wherever it stands. In code, `owner/repo` may be part of a package's path."""
         lowered = text.lower()
         for name in self.people:
             if name.lower() in lowered:
                 yield from self._person(name, text, _SHORTEST_IN_CODE)
-        for slug in self._slugs:
-            if slug in lowered:
-                yield from matches(
-                    rf"(?<!\w)(?<!\w-){re.escape(slug)}(?![\w-]){_REST_OF_LINK}?", text, "repository"
-                )
+        for found in self.repositories(text):
+            if not (in_code and _is_in_a_path(found)):
+                yield Hit(*found.span(), "repository")
         for number in self._numbers:
             yield from _own_number(number, text)
+
+    def repositories(self, text: str) -> Iterator[re.Match[str]]:
+        for slug in self._slugs:
+            if slug in text.lower():
+                pattern = rf"(?<!\w)(?<!\w-){re.escape(slug)}(?![\w-])(?P<link>{_REST_OF_LINK})?"
+                yield from re.finditer(pattern, text, re.IGNORECASE)
 
     def find_in_prose(self, prose: str) -> Iterator[Hit]:
         """Prose has no variables, so shorter logins and the parts of a full name count too."""
@@ -74,7 +81,7 @@ class Identities:
 
     def is_ordinary(self, name: str) -> bool:
         """Whether a name means something else too: an English word, a term of the trade, or a product."""
-        tells = self._tells
+        tells, name = self._tells, name.removesuffix("[bot]")
         return (
             name.isdigit()
             or tells.is_one("ordinary", name)
@@ -100,13 +107,21 @@ def _names_someone(text: str, hit: Hit) -> bool:
     return bool(is_mention or _SAYS_WHO.search(before))
 
 
+def _is_in_a_path(slug: re.Match[str]) -> bool:
+    """As in a Go import, a Java folder or an npm package, and unlike a link or the name on its own."""
+    text, (start, end) = slug.string, slug.span()
+    before, after = text[max(0, start - 100) : start], text[end : end + 1]
+    return not (slug["link"] or _HOST_BEFORE.search(before)) and (before.endswith(("/", "@")) or after == "/")
+
+
 def _people(pull_request: PullRequest) -> set[str]:
     """Those whom the source names, and those whom the description credits."""
     facts = pull_request.facts
     lines = _CREDIT_LINE.findall(pull_request.change.body)[:20]
     credited = (name for line in lines for name in _CREDITED.findall(line))
-    names = {facts.author or "", *facts.reviewers, *facts.identities, *credited}
-    return {name.strip().removeprefix("@").removesuffix("[bot]") for name in names} - {""}
+    # Any other app keeps its suffix, since without it `codecov[bot]` is a product that code may use.
+    names = {(facts.author or "").removesuffix("[bot]"), *facts.reviewers, *facts.identities, *credited}
+    return {name.strip().removeprefix("@") for name in names} - {""}
 
 
 def _own_number(number: str, text: str) -> Iterator[Hit]:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from workbench.blinding.hits import MASK, Hit, replace
 
@@ -19,6 +20,7 @@ _HEADING = re.compile(r"(#{1,6}) |\*\*[^*]++\*\*:?$")
 _NOT_A_HEADING = 8
 
 
+@lru_cache(maxsize=1)  # Each text is searched for boilerplate and then for names.
 def without_code(text: str) -> str:
     """The text with its code blanked out, character for character, so that positions still hold."""
     return replace(text, (Hit(start, end, "code", _CODE * (end - start)) for start, end in _code(text)))

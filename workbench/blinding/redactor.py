@@ -52,6 +52,8 @@ class Redactor:
     def possible_tells(self, text: str, form: Form) -> Iterator[Hit]:
         """What is left in on purpose, because it may be evidence."""
         yield from self._tells.find("suspects", text)
+        for found in self._identities.repositories(text):
+            yield Hit(*found.span(), "names the repository")
         if form in ("title", "prose"):
             for name in self._identities.people:
                 yield from _words(name, text, "may name a person")
@@ -72,6 +74,7 @@ class Redactor:
             prose = markup.without_code(text)
             yield from self._identities.find_in_prose(prose)
             yield from self._tells.find("prose_masks", prose)
+            yield from addresses.emails(prose, in_code=False, any_ending=True)
             yield from addresses.images(prose)
             yield from addresses.mentions(prose, self._is_annotation)
             yield from addresses.logins(text)
@@ -81,7 +84,7 @@ class Redactor:
 
     def _identifying(self, text: str, *, in_code: bool) -> Iterator[Hit]:
         """What is masked even in code."""
-        yield from self._identities.find(text)
+        yield from self._identities.find(text, in_code=in_code)
         yield from self._tells.find("masks", text)
         yield from addresses.emails(text, in_code=in_code)
 

@@ -1,7 +1,7 @@
 """The patterns that give a pull request away: the shipped file, and a protocol's additions to it."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -64,10 +64,11 @@ class Tells:
 
     def is_one(self, names: Literal["agent", "ordinary", "annotation"], word: str) -> bool:
         """Whether a word is on one of the lists under [names]."""
-        return _compiled("|".join(self._names[names])).fullmatch(word) is not None
+        return _is_one("|".join(self._names[names]), word)
 
     def _expanded(self, pattern: str) -> str:
-        for name, alternatives in self._names.items():
+        # A name may use those above it.
+        for name, alternatives in reversed(self._names.items()):
             pattern = pattern.replace(f"{{{name}}}", f"(?:{'|'.join(alternatives)})")
         return pattern
 
@@ -103,6 +104,11 @@ def _options() -> Any:
 @cache
 def _compiled(pattern: str) -> Any:
     return re2.compile(f"(?m){pattern}", _options())
+
+
+@lru_cache(maxsize=4096)
+def _is_one(pattern: str, word: str) -> bool:
+    return _compiled(pattern).fullmatch(word) is not None
 
 
 @cache
