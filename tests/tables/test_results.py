@@ -27,9 +27,9 @@ def test_results_with_no_label_at_all_are_still_results():
     assert not read_results(results([None, None]), rubric=RUBRIC).frame["valid"].any()
 
 
-def test_a_blank_does_not_answer_for_a_failed_call():
-    frame = results([None, None], status=["ok", "timeout"], fingerprint="f")
-    assert list(read_results(frame, Shape(blank="yes"), RUBRIC).frame["valid"]) == [True, False]
+def test_a_blank_does_not_answer_for_a_failed_call_or_a_finding():
+    frame = results([None] * 4, status=["OK", None, "timeout", "ok"], rank=[None, None, None, 1])
+    assert list(read_results(frame, Shape(blank="yes"), RUBRIC).frame["valid"]) == [True, True, False, False]
 
 
 def test_further_columns_pass_through():
@@ -137,3 +137,41 @@ def test_numbers_match_however_written_unless_commas_are_in_names(labels, meant)
     assert [
         label if valid else None for label, valid in zip(frame["label"], frame["valid"], strict=True)
     ] == meant
+
+
+@pytest.mark.parametrize("first", ["\N{FULLWIDTH DIGIT ONE}", "01", "1.0"])
+def test_a_run_is_one_run_however_its_number_is_typed(first):
+    assert read_results(results("xy", run=["1", first])).runs == ("1",)
+
+
+def test_a_copy_is_one_run_whatever_it_adds_about_items_outside_the_set():
+    facts = pd.DataFrame({"item": [str(number) for number in range(9)]})
+    assert len(read_results([results("xyx" * 3), results("xyx" * 3 + "y")], facts=facts).runs) == 1
+    assert len(read_results([results("xyx" * 3), results("xyy" * 3 + "y")], facts=facts).runs) == 2
+
+
+def test_a_sorted_copy_that_pandas_numbered_afresh_is_one_run(tmp_path):
+    results("yxy").to_csv(tmp_path / "a.csv")
+    results("yxy").sort_values("label", ignore_index=True).to_csv(tmp_path / "b.csv")
+    assert len(read_results([tmp_path / "a.csv", tmp_path / "b.csv"]).runs) == 1
+
+
+def test_a_copy_without_the_column_of_runs_is_one_run():
+    assert len(read_results([results("xy", run=1), results("xy")]).runs) == 1
+    assert len(read_results([results("xy", run=1), results("xy", run=2)]).runs) == 2
+
+
+def test_an_answer_that_the_rubric_lacks_is_quoted():
+    (note,) = read_results(results(["yes", "True", "False", None]), rubric=RUBRIC).echo.notes
+    assert note.endswith('such as "True" in the DataFrame, row 1: 2.')
+
+
+def test_results_with_no_labels_are_not_told_to_name_raters():
+    with pytest.raises(WorkbenchError, match=r"with --label\.$"):
+        read_results(pd.DataFrame({"item": [1], "answer": ["x"]}))
+
+
+@pytest.mark.parametrize("source", [None, {"item": [1], "label": ["x"]}])
+def test_what_is_neither_a_path_nor_a_frame_is_refused(source):
+    with pytest.raises(WorkbenchError, match="Give a path or a DataFrame"):
+        read_results(source)

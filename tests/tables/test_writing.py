@@ -17,6 +17,7 @@ CELLS = st.none() | st.text(
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @given(cells=st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=4))
 @example(cells=[("=1+1", "'=1+1"), ("-1", "'-1"), ("007", "NA"), (" x", 'a, "b"')])
+@example(cells=[("a;b\rc", "d\r;e")])
 def test_what_is_written_reads_back_exactly(tmp_path_factory, suffix, cells):
     frame = pd.DataFrame(
         [(str(n), *row) for n, row in enumerate(cells)], columns=["item", "a", "b"], dtype="str"

@@ -10,7 +10,7 @@ from workbench.tables.shape import Shape
 from workbench.tables.spellings import as_number
 from workbench.tables.table import Table
 from workbench.tables.text import read_text
-from workbench.tables.writing import check_table_path, csv_text, write_table
+from workbench.tables.writing import check_table_path, csv_text, records_of, write_table
 
 __all__ = [
     "Echo",
@@ -32,5 +32,6 @@ __all__ = [
     "read_table",
     "read_tables",
     "read_text",
+    "records_of",
     "write_table",
 ]

@@ -26,7 +26,8 @@ def read_delimited(path: Path, data: bytes, expected: Collection[str]) -> Table:
     """The table in UTF-8 `data`."""
     csv.field_size_limit(MAX_BYTES)
     heads = {separator: list(islice(_rows(data, separator), HEAD_ROWS)) for separator in SEPARATORS}
-    separator = max(SEPARATORS, key=lambda separator: _fit(heads[separator], expected))
+    named = "\t" if path.suffix.lower() == ".tsv" else None
+    separator = max(SEPARATORS, key=lambda it: _fit(heads[it], expected, as_named=it == named))
     above = find_header(heads[separator], expected)
     header = heads[separator][above]
     columns = _regular_columns(data, separator, len(header))
@@ -52,10 +53,12 @@ def _space_before_quote(data: bytes, separator: str) -> bool:
     return b'"' in data and f'{separator} "'.encode() in data
 
 
-def _fit(head: list[list[str]], expected: Collection[str]) -> tuple[int, bool, int]:
-    """How well a separator explains the first rows: by the columns named, then by the rows' widths."""
-    header, *body = head[find_header(head, expected) :]
-    return named_in(header, expected), len(header) > 1, sum(len(row) == len(header) for row in body)
+def _fit(head: list[list[str]], expected: Collection[str], *, as_named: bool) -> tuple[int, ...]:
+    """How well a separator fits the first rows: by the columns named, the suffix, and the rows' widths."""
+    above = find_header(head, expected)
+    header, *body = head[above:]
+    alike = sum(len(row) == len(header) for row in body)
+    return named_in(header, expected), len(header) > 1, as_named, alike, -above
 
 
 def _regular_columns(data: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:

@@ -34,7 +34,10 @@ class FactsTable:
 
 
 def read_facts(sources: Sources, shape: Shape = LONG_FORM) -> FactsTable:
-    """Facts about the items under `shape.item` or `item`. Several files are parts of one table."""
+    """Facts about the items under `shape.item` or `item`. Several files are parts of one table.
+
+    One sheet may hold labels and facts, so the columns that `shape` names as labels are left out.
+    """
     wanted = f"{shape.item}|item" if shape.item else "item"
     tables = read_tables(sources, expected=[wanted])
     tables = [table for table in tables if not table.sheet or table.find(wanted)] or tables
@@ -42,10 +45,11 @@ def read_facts(sources: Sources, shape: Shape = LONG_FORM) -> FactsTable:
     spellings = {label_key(name): name for name in _KNOWN}
     for table in tables:
         item = table.require(wanted, fix="Name the column of ids with --item.")
+        labels = {table.find(name) for name in (*shape.rater_columns, *(it for _, it in shape.label_columns))}
         facts = {
             spellings.setdefault(label_key(name), name): table.column(name)
             for name in table.cells
-            if name != item and label_key(name) != "item"
+            if name not in (item, *labels) and label_key(name) != "item"
         }
         parts.append({"item": table.column(item)} | {name: it for name, it in facts.items() if len(it.names)})
         ids.add(f'items from "{item}"')

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from workbench.records.errors import WorkbenchError
 from workbench.tables.coded import Coded
 from workbench.tables.items import caseless_items
-from workbench.tables.spellings import one_spelling
+from workbench.tables.spellings import as_numbers, one_spelling
 from workbench.tables.stack import Stack
 from workbench.tables.table import Table
 
@@ -45,22 +45,32 @@ def require_same_items(stack: Stack, rows: NDArray[np.bool_], *, each: str, flag
         )
 
 
-def copies(stack: Stack) -> dict[int, int]:
-    """Each table that holds the same rows as an earlier one, in any order and spelling, with that one."""
+def copies(stack: Stack, among: NDArray[np.bool_] | None = None) -> dict[int, int]:
+    """Each table that holds the same rows as an earlier one, in any order and spelling, with that one.
+
+    With `among`, only those rows are compared, in a table that has any.
+    """
     tidy = {"item": caseless_items(stack["item"]), "label": one_spelling(stack["label"])}
     sources = stack.sources()
-    tables = len(np.unique(sources))
+    tables = np.unique(sources).tolist()
     # Times or evidence that differ show a real rerun. A column that one table lacks shows nothing.
-    shared = [name for name, it in stack.columns.items() if len(np.unique(sources[it.filled])) == tables]
-    rows = replace(stack, columns=stack.columns | tidy).key(
-        "label", "rater", "run", "judge", "order", *shared
-    )
+    shared = [
+        name
+        for name, column in stack.columns.items()
+        if len(np.unique(sources[column.filled])) == len(tables)
+        and (name in ("item", "run") or not _numbers_the_rows(column, sources))
+    ]
+    rows = replace(stack, columns=stack.columns | tidy).key("label", "rater", "judge", "order", *shared)
+    compared = True if among is None else among | ~np.isin(sources, sources[among])
     seen: dict[bytes, int] = {}
-    firsts = {
-        int(it): seen.setdefault(np.unique(rows[sources == it]).tobytes(), int(it))
-        for it in np.unique(sources)
-    }
+    firsts = {it: seen.setdefault(np.unique(rows[(sources == it) & compared]).tobytes(), it) for it in tables}
     return {source: first for source, first in firsts.items() if first != source}
+
+
+def _numbers_the_rows(column: Coded, sources: NDArray[np.intp]) -> bool:
+    """As the index that pandas saves does, which a copy in another order numbers afresh."""
+    steps = np.diff(column.spread(as_numbers(column.names), np.nan))[np.diff(sources) == 0]
+    return len(steps) > 0 and bool((steps == 1).all())
 
 
 def _distinct_names(tables: Sequence[Table]) -> list[str]:

@@ -62,7 +62,9 @@ def read_tables(sources: Sources, *, expected: Collection[str] = ()) -> list[Tab
 
 
 def each_source(sources: Sources) -> list[Source]:
-    return [sources] if isinstance(sources, str | os.PathLike | pd.DataFrame) else list(sources)
+    if isinstance(sources, str | pd.DataFrame | dict) or not isinstance(sources, Iterable):
+        return [sources]
+    return list(sources)
 
 
 def _from_frame(frame: pd.DataFrame, name: str) -> Table:

@@ -12,7 +12,7 @@ from workbench.records.spelling import label_key
 from workbench.tables.echo import counted, listed
 from workbench.tables.formats import Sources, read_tables
 from workbench.tables.items import caseless_items, known_items, plain_items
-from workbench.tables.layout import Layout, describe, find_layout
+from workbench.tables.layout import Kind, Layout, describe, find_layout
 from workbench.tables.shape import Shape, several
 from workbench.tables.spellings import one_spelling
 from workbench.tables.stack import Stack
@@ -28,17 +28,16 @@ def gather(
     further: Further,
     *,
     facts: pd.DataFrame | None,
-    or_long: bool = False,
+    kind: Kind,
 ) -> Stack:
     """Stack the sources. `further` picks each table's columns beyond the item, the question and the label.
 
-    Items that `facts` lists get its spelling of their id. With `or_long`, a table that does not fit `shape`
-    may be in the long form instead.
+    Items that `facts` lists get its spelling of their id.
     """
     tables = read_tables(sources, expected=[*shape.columns, *(rubric.question_ids if rubric else ())])
     notes: list[str] = []
     tables = _once_each(_chosen_sheets(tables, several(shape.sheet)), notes)
-    layouts = _layouts(tables, shape, lambda table: find_layout(table, shape, rubric, or_long=or_long), notes)
+    layouts = _layouts(tables, shape, lambda table: find_layout(table, shape, rubric, kind), notes)
     parts = [layout.melt({name: it for name, it in further(layout).items() if it}) for layout in layouts]
     stack = Stack.of([layout.table for layout in layouts], parts, describe(layouts))
     stack.notes += notes

@@ -1,6 +1,6 @@
 """Raters' labels, and final labels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -54,7 +54,9 @@ def read_labels(
 
     Items that `facts` lists get its spelling of their id.
     """
-    stack = gather(sources, shape, rubric, lambda layout: _rating_columns(layout, shape), facts=facts)
+    stack = gather(
+        sources, shape, rubric, lambda layout: _rating_columns(layout, shape), facts=facts, kind="ratings"
+    )
     _keep_primary_ratings(stack)
     refuse_different_tasks(stack)
     name_raters(stack, shape)
@@ -81,7 +83,7 @@ def read_final(
 
     They may have the shape of the raters' files, or be in the long form.
     """
-    stack = gather(sources, replace(shape, raters=()), rubric, lambda layout: {}, facts=facts, or_long=True)
+    stack = gather(sources, shape, rubric, lambda layout: {}, facts=facts, kind="final")
     unlabelled = _settle_labels(stack, shape, rubric, numeric=False)
     count_once(stack, by=("question",), fix="An item has one final label, so keep one of the two.")
     _tidy(stack, ("label",))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from workbench.tables.coded import Coded
 from workbench.tables.echo import listed
 from workbench.tables.shape import Shape, several
 from workbench.tables.table import Table
+
+Kind = Literal["ratings", "final", "results"]
 
 SOLE_QUESTION = "label"
 """The id of the question in a table that names none."""
@@ -61,18 +63,12 @@ def describe(layouts: Sequence[Layout]) -> str:
     return f"{ids}, labels from {listed(list(labels))}" if labels else ids
 
 
-def find_layout(table: Table, shape: Shape, rubric: Rubric | None, *, or_long: bool = False) -> Layout:
+def find_layout(table: Table, shape: Shape, rubric: Rubric | None, kind: Kind) -> Layout:
     """Raises an error that names the flag for whichever column is missing."""
-    if or_long:
-        if table.find("item") and not table.find(shape.item or "item"):
-            shape = replace(shape, item=None)
-        # A near miss is a misspelt flag, for which another column must not stand in.
-        named = (
-            table.find(it) or get_close_matches(it, table.cells, cutoff=0.8) for _, it in shape.label_columns
-        )
-        if table.find("label") and not any(named):
-            sole = len(shape.label_columns) == 1 and not table.find("question")
-            shape = replace(shape, label=f"{several(shape.label)[0]}|label" if sole else ())
+    if kind != "ratings":
+        shape = replace(shape, raters=())
+    if kind == "final":
+        shape = _or_long(table, shape)
     if shape.item:
         item: str | None = table.require(shape.item)
     elif shape.rater_columns:
@@ -80,7 +76,7 @@ def find_layout(table: Table, shape: Shape, rubric: Rubric | None, *, or_long: b
     else:
         item = table.require("item", fix="Name the column of ids with --item.")
     question = table.require(shape.question) if shape.question else table.find("question")
-    labels = _label_columns(table, shape, rubric)
+    labels = _label_columns(table, shape, rubric, kind)
     named_by_columns = len({label.question for label in labels}) > 1 or (
         not shape.rater_columns and any(name for name, _ in shape.label_columns)
     )
@@ -91,7 +87,21 @@ def find_layout(table: Table, shape: Shape, rubric: Rubric | None, *, or_long: b
     return Layout(table, item, question, tuple(label for label in labels if label.name != item or not item))
 
 
-def _label_columns(table: Table, shape: Shape, rubric: Rubric | None) -> list[LabelColumn]:
+def _or_long(table: Table, shape: Shape) -> Shape:
+    """Final labels may be in the long form, though the flags describe the raters' files."""
+    if table.find("item") and not table.find(shape.item or "item"):
+        shape = replace(shape, item=None)
+    # A near miss is a misspelt flag, for which another column must not stand in.
+    named = (
+        table.find(it) or get_close_matches(it, table.cells, cutoff=0.8) for _, it in shape.label_columns
+    )
+    if table.find("label") and not any(named):
+        sole = len(shape.label_columns) == 1 and not table.find("question")
+        shape = replace(shape, label=f"{several(shape.label)[0]}|label" if sole else ())
+    return shape
+
+
+def _label_columns(table: Table, shape: Shape, rubric: Rubric | None, kind: Kind) -> list[LabelColumn]:
     if shape.rater_columns:
         raters = dict.fromkeys(map(table.require, shape.rater_columns))
         return [LabelColumn(name, SOLE_QUESTION, name) for name in raters]
@@ -111,5 +121,6 @@ def _label_columns(table: Table, shape: Shape, rubric: Rubric | None) -> list[La
         return [LabelColumn(name, SOLE_QUESTION)]
     if not asked and table.find("rank") and table.find("text"):
         return [LabelColumn(None, SOLE_QUESTION)]
-    fix = "Name the column of labels with --label, or a column for each rater with --raters A,B."
+    otherwise = ", or a column for each rater with --raters A,B" if kind == "ratings" else ""
+    fix = f"Name the column of labels with --label{otherwise}."
     return asked or [LabelColumn(table.require("label", fix=fix), SOLE_QUESTION)]

@@ -1,6 +1,6 @@
 """An instrument's results. A wrong or missing answer is the instrument's to be judged on, so it is kept."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -57,14 +57,14 @@ def read_results(
     Items that `facts` lists get its spelling of their id. The others stay, for the caller to count.
     """
     stack = gather(
-        sources, replace(shape, raters=()), rubric, lambda layout: _result_columns(layout, shape), facts=facts
+        sources, shape, rubric, lambda layout: _result_columns(layout, shape), facts=facts, kind="results"
     )
     stack.require("question")
     name = _pick_instrument(stack, shape, instrument)
     if rubric:
         _keep_asked(stack, shape, rubric)
     _check_orders(stack)
-    name_runs(stack, shape)
+    name_runs(stack, shape, facts)
     fill_blanks(stack, shape, unless=_not_answers(stack))
     if rubric:
         stack["valid"] = Coded(spell_as_rubric(stack, rubric).astype(np.int32) - 1, stack["label"].names[:1])
@@ -77,6 +77,9 @@ def read_results(
         fix="If they are different runs, say so with --run COLUMN or --run-from REGEX.",
     )
     valid = stack.columns.pop("valid").filled
+    if len(strays := np.flatnonzero(stack["label"].filled & ~valid)):
+        example = f'"{stack["label"][strays[0]][:40]}" in {stack.place(strays[0])}'
+        stack.notes.append(f"Answers that are not the rubric's labels, such as {example}: {len(strays):,}.")
     stack.columns = {
         name: stack[name].pruned() for name in ("item", "question", "run", "label", *stack.columns)
     }
@@ -167,8 +170,8 @@ def _check_orders(stack: Stack) -> None:
 def _not_answers(stack: Stack) -> NDArray[np.bool_]:
     """The rows whose label is empty because the call failed, or because they hold a finding."""
     rows = np.zeros(len(stack), bool)
-    if "fingerprint" in stack.columns and "status" in stack.columns:
-        rows |= ~stack["status"].holds("ok")
+    if "status" in stack.columns:
+        rows |= stack["status"].spread([label_key(it) != "ok" for it in stack["status"].values()], False)
     if "rank" in stack.columns:
         rows |= stack["rank"].filled
     return rows

@@ -1,18 +1,24 @@
 """Which run each result is from: a column says, or else the file does."""
 
+import re
+
 import numpy as np
+import pandas as pd
 
 from workbench.tables.coded import Coded
 from workbench.tables.file_names import copies, file_names, require_same_items
+from workbench.tables.items import known_items
 from workbench.tables.shape import Shape
 from workbench.tables.spellings import one_spelling
 from workbench.tables.stack import Stack
 
 _SOLE_RUN = "1"
+_PADDING = re.compile(r"^0+(?=\d+$)")
 
 
-def name_runs(stack: Stack, shape: Shape) -> None:
-    stated = stack["run"] = one_spelling(stack.columns.get("run", Coded.constant(None, len(stack))))
+def name_runs(stack: Stack, shape: Shape, facts: pd.DataFrame | None) -> None:
+    written = one_spelling(stack.columns.get("run", Coded.constant(None, len(stack))))
+    stated = stack["run"] = written.map(lambda name: _PADDING.sub("", name))
     if shape.run_from:
         files = file_names(stack, "--run-from", shape.run_from)
         if len(stated.names) > 1 and len(files.names) > 1:
@@ -21,7 +27,7 @@ def name_runs(stack: Stack, shape: Shape) -> None:
         stack["run"] = stated if len(stated.names) > 1 and len(files.names) == 1 else files
         return
     if len(stack.tables) > 1:
-        _leave_out_copies(stack)
+        _leave_out_copies(stack, facts)
     sources = stack.sources()
     unnamed = ~np.isin(sources, sources[stack["run"].filled])
     if unnamed.all() and _one_run(stack):
@@ -41,9 +47,9 @@ def _one_run(stack: Stack) -> bool:
     return len(np.unique(parts * len(stack.tables) + sources)) == len(np.unique(parts))
 
 
-def _leave_out_copies(stack: Stack) -> None:
-    """A copy would pass for a perfectly stable rerun."""
-    originals = copies(stack)
+def _leave_out_copies(stack: Stack, facts: pd.DataFrame | None) -> None:
+    """A copy would pass for a perfectly stable rerun, whatever it says of items that nobody will judge."""
+    originals = copies(stack, None if facts is None else known_items(stack["item"], facts).filled)
     for copy, original in originals.items():
         stack.warnings.append(
             f"{stack.tables[copy].name} is a copy of {stack.tables[original].name}, so they are one run. "

@@ -19,6 +19,8 @@ _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
 _DECIMAL_POINT = re.compile(r"[+-]?\d+\.\d+")
 _SCIENTIFIC = re.compile(r"[+-]?\d(?:\.\d+)?[eE][+-]\d\d")
 _MOST_LABELS_COMPARED = 200
+_NARROWED = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+"""From the full-width letters and digits that an East Asian keyboard types."""
 
 
 def as_number(text: str) -> float | None:
@@ -49,7 +51,8 @@ def mixes_decimal_marks(labels: list[str]) -> bool:
 def one_spelling(column: Coded) -> Coded:
     """With the commonest spelling of each name in place of the others, and numbers without padding."""
     names = column.values()
-    keys = [label_key(f"{Decimal(name):f}" if _SCIENTIFIC.fullmatch(name) else name) for name in names]
+    narrow = (name if name.isascii() else name.translate(_NARROWED) for name in names)
+    keys = [label_key(f"{Decimal(name):f}" if _SCIENTIFIC.fullmatch(name) else name) for name in narrow]
     chosen = {key: key for key in keys if _NUMBER.fullmatch(key)}
     if len(set(keys)) < len(keys):
         for _, name, key in sorted(zip((-column.counts()).tolist(), names, keys, strict=True)):

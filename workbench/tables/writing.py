@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -45,6 +46,11 @@ def csv_text(frame: pd.DataFrame, separator: str = ",") -> str:
     return "\n".join([separator.join(header), *lines.to_pylist(), ""])
 
 
+def records_of(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """The rows as JSON holds them, with None where a cell is empty."""
+    return list(frame.astype(object).where(frame.notna(), None).to_dict("records"))
+
+
 def _csv_cells(cells: pa.Array) -> pa.Array:
     cells = guard_formulas(cells)
     quote, nothing = pa.scalar('"', TEXT), pa.scalar("", TEXT)
@@ -52,9 +58,8 @@ def _csv_cells(cells: pa.Array) -> pa.Array:
     return pc.if_else(pc.match_substring_regex(cells, r'[",;|\t\r\n]|^ '), quoted, cells)
 
 
-def _records(frame: pd.DataFrame) -> list[str]:
-    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    return [json.dumps(row, ensure_ascii=False, default=str) for row in rows]
+def _json_rows(frame: pd.DataFrame) -> list[str]:
+    return [json.dumps(row, ensure_ascii=False, default=str) for row in records_of(frame)]
 
 
 def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
@@ -83,6 +88,6 @@ _WRITERS: dict[str, Callable[[pd.DataFrame, Path], object]] = {
     ".tsv": lambda frame, path: path.write_bytes(csv_text(frame, "\t").encode()),
     ".xlsx": _write_workbook,
     ".parquet": lambda frame, path: frame.to_parquet(path, index=False),
-    ".json": lambda frame, path: path.write_bytes(("[\n" + ",\n".join(_records(frame)) + "\n]\n").encode()),
-    ".jsonl": lambda frame, path: path.write_bytes("".join(f"{row}\n" for row in _records(frame)).encode()),
+    ".json": lambda frame, path: path.write_bytes(("[\n" + ",\n".join(_json_rows(frame)) + "\n]\n").encode()),
+    ".jsonl": lambda frame, path: path.write_bytes("".join(f"{row}\n" for row in _json_rows(frame)).encode()),
 }
