@@ -11,10 +11,8 @@ from workbench.stats import runs
 from workbench.tables import write_table
 
 CRITERIA = [
-    *(
-        {"metric": name, "label": "matched", "at_least": 0.5}
-        for name in ("recall", "precision", "false_positive_rate")
-    ),
+    *({"metric": name, "label": "matched", "at_least": 0.5} for name in ("recall", "precision")),
+    {"metric": "false_positive_rate", "label": "matched", "at_most": 0.5},
     {"metric": "identical_runs", "at_least": 0.5},
     {"metric": "alt_test", "epsilon": 0.2, "at_least": 0.5},
 ]

@@ -126,6 +126,11 @@ def test_from_a_history_to_a_verdict_with_matches_made_in_a_browser(cli, browser
     mining = new_study("mining", "bug-validity", 2)
     cli("mine", repo.folder, "--study", "mining")
     rate_and_seal(mining, confirm, "confirmed", evidence="With 25 orders, the third page is missing.")
+    cli("init", "diffs", "--rubric", "pr-review")
+    protocol = Path("diffs/study.toml")
+    protocol.write_text(protocol.read_text().replace('view = "full"', 'view = "diff-only"'))
+    cli("add", EXAMPLE / "pull-requests.jsonl", "--study", "diffs")
+    assert "would give away" in cli("adopt", "bugs", "--bugs", "confirmed", "--views", "diffs").err
     assert "1 bug in 1 PR, of 2 candidates" in cli("adopt", "bugs", "--bugs", "confirmed").out
     assert not re.search("ceil|lost last page|third page", Path("bugs/items.jsonl").read_text())
 
@@ -158,3 +163,11 @@ def test_from_a_history_to_a_verdict_with_matches_made_in_a_browser(cli, browser
     assert (
         cli("gate", "bugs", "reworded.csv", "--matches", "matches", "--json").json["matches"]["unjudged"] == 1
     )
+
+
+def test_a_set_says_which_view_its_study_made(manual, cli):
+    protocol = Path("pool/study.toml")
+    protocol.write_text(protocol.read_text().replace('view = "full"', 'view = "diff-only"'))
+    cli("adopt", "diffs", "--bugs", EXAMPLE / "bugs.csv", "--views", "pool")
+    cli("run", EXAMPLE / "reviewer.toml", "diffs", "--out", "diffs.csv")
+    assert set(pd.read_csv("diffs.csv")["view"]) == {"diff-only"}

@@ -163,3 +163,15 @@ def test_a_refusal_writes_nothing(adopt, tmp_path, options, message):
     with pytest.raises(WorkbenchError, match=message):
         adopt(**options)
     assert not (tmp_path / "set").exists()
+
+
+def test_one_sheet_of_labels_and_facts_gives_away_no_raters_name(adopt):
+    sheet = VOTES.assign(agreed="yes", merged="true", settled_with="Bruno", **{"Alice's doubt": "some"})
+    adopted = adopt(sheet, final=sheet, facts=sheet, label="agreed", settings="")
+    assert list(adopted.reference.facts)[5:] == ["merged", "repository"]
+    assert not any(name in sealed_text(adopted) for name in ("alice", "bruno", "chen"))
+
+
+def test_final_labels_in_other_words_than_the_raters_are_refused(adopt):
+    with pytest.raises(WorkbenchError, match=r"\(N, Y\) share none with the raters' \(no, yes\)"):
+        adopt(final=pd.DataFrame({"item": ["o/r#1", "o/r#2"], "label": ["Y", "N"]}))

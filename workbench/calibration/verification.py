@@ -13,14 +13,15 @@ from workbench.calibration import metrics, second_opinion
 from workbench.calibration.alignment import Trial, align
 from workbench.calibration.attempts import read_attempts
 from workbench.calibration.criteria import questions_of
-from workbench.calibration.decision import about_raters
+from workbench.calibration.decision import about_raters, metric_name
 from workbench.calibration.identity import results_hash
 from workbench.calibration.scope import Part, Scope, is_split
 from workbench.records.criterion import Criterion, Metric
 from workbench.records.rubric import Question
-from workbench.reference.folder import changed_files, open_reference, read_manifest
+from workbench.reference.folder import open_reference
 from workbench.reference.reference_set import ReferenceSet
-from workbench.tables import Echo, Results, Shape, Sources, read_results
+from workbench.reference.seal import changed_files, read_manifest
+from workbench.tables import Echo, Results, Shape, Sources, read_results, records_of
 from workbench.tables.shape import LONG_FORM
 
 TOLERANCE = 1e-9
@@ -68,12 +69,11 @@ class Verification:
         return pd.DataFrame([asdict(estimate) | {"matches": estimate.matches} for estimate in self.estimates])
 
     def to_dict(self) -> dict[str, Any]:
-        frame = self.to_frame()
         return {
             "verified": self.passed,
             "hash": self.hash,
             "changed": list(self.changed),
-            "estimates": frame.astype(object).where(frame.notna(), None).to_dict("records"),
+            "estimates": records_of(self.to_frame()),
             "notes": list(self.notes),
         }
 
@@ -93,14 +93,14 @@ def verify(
     if results is not None:
         read = read_results(results, shape, sealed.manifest.rubric, instrument=instrument, facts=sealed.facts)
     scope = Scope(sealed, _part(sealed, read))
-    trial = read and align(scope, read)
+    trial = align(scope, read) if read else None
     with warnings.catch_warnings(action="ignore"):  # The libraries warn where we say "undefined".
         found = [
             (criterion, _recompute(scope, trial, criterion, on)) for criterion, on in _checks(scope, trial)
         ]
     estimates = tuple(both for _, both in found if both)
     notes = _notes(scope, [criterion.metric for criterion, both in found if not both])
-    return Verification(stated["hash"], (), estimates, tuple(notes), read and read.echo)
+    return Verification(stated["hash"], (), estimates, tuple(notes), read.echo if read else None)
 
 
 def _part(reference: ReferenceSet, results: Results | None) -> Part:
@@ -146,9 +146,12 @@ def _recompute(
         theirs = second_opinion.of_answers(criterion, answers, weights[answers.labelled])
     else:
         return None
-    name = f"{metric} ({criterion.label})" if criterion.label else metric
     library = "krippendorff" if by_alpha else "scikit-learn"
-    return None if theirs is None else Recomputed(question.id, name, ours.value, theirs, library)
+    return (
+        None
+        if theirs is None
+        else Recomputed(question.id, metric_name(criterion), ours.value, theirs, library)
+    )
 
 
 def _unweighted(scope: Scope) -> Scope:

@@ -69,6 +69,7 @@ def adopt(
         facts=facts or (pool and pool.facts()),
         bugs=bugs,
         views=pool.items() if pool else (),
+        blinding=pool.protocol.blinding if pool else None,
         protocol=protocol,
         labelled_by=labelled_by,
         **asdict(flags),

@@ -1,7 +1,7 @@
 """The facts of an adopted set: its design, and the user's facts that name nobody."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ _LONGEST_FACT = 200
 
 
 def adopted_facts(
-    items: Sequence[str], given: pd.DataFrame | None, protocol: Protocol
+    items: Sequence[str], given: pd.DataFrame | None, protocol: Protocol, raters: Collection[str]
 ) -> tuple[pd.DataFrame, list[str]]:
     """A row for each item, and notes on what was left out."""
     facts, notes = pd.DataFrame({"item": items}, dtype="str"), []
@@ -40,9 +40,8 @@ def adopted_facts(
     if "repository" not in facts:
         repositories = facts["item"].str.extract(r"^([\w.-]+/[\w.-]+)#\w+$")[0]
         facts = facts.assign(repository=repositories) if repositories.notna().any() else facts
-    personal = [name for name in facts if name not in DESIGN and may_name_people(name, facts[name].dropna())]
-    if personal:
-        notes.append(f"Left out facts that may hold logins or free text: {listed(personal, 20)}.")
+    personal, left_out = personal_facts(facts.drop(columns=list(DESIGN), errors="ignore"), raters)
+    notes += left_out
     if "weight" in facts:
         notes.append('The fact "weight" is taken as each item\'s sampling weight.')
     design = {
@@ -56,11 +55,28 @@ def adopted_facts(
     return pd.concat([pd.DataFrame(design), others], axis=1), notes
 
 
-def may_name_people(name: str, values: pd.Series) -> bool:
-    words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).lower().strip()
+def personal_facts(facts: pd.DataFrame, raters: Collection[str] = ()) -> tuple[list[str], list[str]]:
+    """The columns that a set must not hold, and a note if there are any."""
+    # A name of a letter or two, or a number, would match ordinary facts.
+    names = {_words(rater) for rater in raters if len(rater) > 2 and not rater.isdigit()}
+    personal = [name for name in facts if _may_name_people(name, facts[name].dropna(), names)]
+    note = f"Left out facts that may hold names, logins or free text: {listed(personal, 20)}."
+    return personal, [note] if personal else []
+
+
+def _words(name: str) -> str:
+    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).lower().strip()
+
+
+def _may_name_people(name: str, values: pd.Series, raters: set[str]) -> bool:
+    words = _words(name)
+    if any(f" {rater} " in f" {words} " for rater in raters):
+        return True
     if set(values.str.lower()) <= _KINDS_OF_AUTHOR:
         return False
     if _A_PERSON.search(words) and not _ABOUT_A_PERSON.search(words):
+        return True
+    if not raters.isdisjoint(map(_words, values.unique())):
         return True
     return bool(values.str.len().max() > _LONGEST_FACT or values.str.contains(_NAMES_SOMEONE).any())
 

@@ -11,7 +11,7 @@ import pandas as pd
 from workbench.records.criterion import DEFAULT_CRITERIA, default_criteria
 from workbench.records.errors import WorkbenchError
 from workbench.records.item import Item
-from workbench.records.protocol import People, Protocol, Sample, read_protocol
+from workbench.records.protocol import Blinding, People, Protocol, Sample, read_protocol
 from workbench.records.rubric import DECISION, REQUEST_CHANGES, Rubric, rubric_path
 from workbench.reference.adopted_facts import adopted_facts
 from workbench.reference.final_labels import decide_final_labels
@@ -77,6 +77,7 @@ def adopt(
     facts: Sources | None = None,
     bugs: Source | None = None,
     views: Iterable[Item] = (),
+    blinding: Blinding | None = None,
     protocol: Path | str | None = None,
     labelled_by: LabelledBy | None = None,
     **shape: Any,
@@ -84,7 +85,8 @@ def adopt(
     """Seal raters' labels, final labels or both, marked as not preregistered, blind or randomly sampled.
 
     With `bugs`, a table or a sealed bug-validity set, it is a findings set, and `final` names the clean pull
-    requests. `views` are blind items, such as a study's, of which the set keeps those that it labels.
+    requests. `views` are blind items, such as a study's, of which the set keeps those that it labels, and
+    `blinding` says how they were made.
 
     Further keywords are the fields of `workbench.tables.Shape`, such as `item="ID"`.
     """
@@ -112,7 +114,8 @@ def adopt(
     shown, view_notes = _views(items, [*views, *(found.items if found else ())])
     pseudonyms = assign_pseudonyms(ratings)
     public = _public_protocol(stated or _default_protocol(len(items), rubric), pseudonyms, labelled_by)
-    sealed_facts, fact_notes = adopted_facts(items, about, public)
+    public = _blinded_as(public, [it for it in (blinding, found and found.blinding) if it])
+    sealed_facts, fact_notes = adopted_facts(items, about, public, pseudonyms)
     rubric = rubric or infer_rubric(pd.concat([ratings, decided.final]))
     complete = decided.final["item"].value_counts() == len(rubric.questions)
     manifest = Manifest(
@@ -181,6 +184,16 @@ def _views(items: Sequence[str], views: Sequence[Item]) -> tuple[dict[str, Item]
         )
     shown = {item: by_name[item].for_instruments().but(id=item) for item in items if item in by_name}
     return shown, [note] if lacking else []
+
+
+def _blinded_as(protocol: Protocol, sources: Sequence[Blinding]) -> Protocol:
+    """The views are as their study made them, whatever the set's own protocol says."""
+    if len({source.view for source in sources}) > 1:
+        raise WorkbenchError(
+            f'--views shows the "{sources[0].view}" view and --bugs the "{sources[1].view}" view. That '
+            "would give away the PRs that have a bug. Give both studies the same [blinding] view."
+        )
+    return protocol.but(blinding=sources[0].but(tells=None)) if sources else protocol
 
 
 def _default_protocol(items: int, rubric: Rubric | None) -> Protocol:

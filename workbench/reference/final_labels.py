@@ -8,6 +8,7 @@ import pandas as pd
 from workbench.records.errors import WorkbenchError
 from workbench.records.spelling import label_key
 from workbench.tables import match_items
+from workbench.tables.echo import listed
 from workbench.tables.layout import SOLE_QUESTION
 
 _KEY = ["item", "question"]
@@ -36,6 +37,7 @@ def decide_final_labels(ratings: pd.DataFrame, given: pd.DataFrame | None) -> Fi
             f"no final label is for an item and question that a rater labelled. The first is for {first}, "
             f"and the raters' first is for {rated}. Check --item and --label."
         )
+    _require_shared_labels(ratings, backed)
     rest = votes[~_rows_in(votes, backed)]
     # Where somebody settled a question's disputes, a majority does not settle the ones that they left.
     settled = (rest["decided_by"] != "tie") & ~(
@@ -63,6 +65,17 @@ def decide_final_labels(ratings: pd.DataFrame, given: pd.DataFrame | None) -> Fi
         unresolved=unresolved,
         notes=tuple(note for count, note in notes if count),
     )
+
+
+def _require_shared_labels(ratings: pd.DataFrame, final: pd.DataFrame) -> None:
+    """Final labels in other words, such as Y and N beside yes and no, would make a rubric of both."""
+    used = ratings.groupby("question")["label"].unique()
+    for question, labels in final.groupby("question")["label"].unique().items():
+        if len(labels) > 1 and set(labels).isdisjoint(used[question]):
+            raise WorkbenchError(
+                f"{question}: the final labels ({listed(sorted(labels))}) share none with the raters' "
+                f"({listed(sorted(used[question]))}). Spell them alike, or check --label."
+            )
 
 
 def _count_votes(ratings: pd.DataFrame) -> pd.DataFrame:

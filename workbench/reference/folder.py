@@ -7,7 +7,6 @@ import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -16,21 +15,13 @@ import pyarrow.csv
 from workbench.records.errors import WorkbenchError
 from workbench.reference.credentials import refuse_credentials
 from workbench.reference.hashes import content_hash, file_hash, with_unix_lines
-from workbench.reference.manifest import FORMAT, Manifest
 from workbench.reference.reference_set import FINAL_COLUMNS, LABEL_COLUMNS, ReferenceSet
+from workbench.reference.seal import BUGS, FACTS, FINAL, ITEMS, LABELS, MANIFEST, open_manifest, read_manifest
 from workbench.reference.sealed_items import SealedItems, item_lines
 from workbench.tables.formulas import unguard_formulas
 from workbench.tables.writing import csv_text
 
-MANIFEST = "manifest.json"
-ITEMS = "items.jsonl"
-FACTS = "facts.csv"
-LABELS = "labels.csv"
-FINAL = "reference.csv"
-BUGS = "bugs.csv"
-
 _NUMBERS = {FACTS: ("weight",), LABELS: ("seconds", "position"), FINAL: ()}
-_RESTORE = "Restore it from version control, or seal a new set."
 
 
 def write_reference(reference: ReferenceSet, folder: Path | str, *, items: bool = True) -> ReferenceSet:
@@ -58,16 +49,19 @@ def write_reference(reference: ReferenceSet, folder: Path | str, *, items: bool 
 def open_reference(folder: Path | str) -> ReferenceSet:
     """Open a sealed set, and refuse it if any sealed file has changed."""
     folder = Path(folder)
-    stated = read_manifest(folder)
-    if changed := changed_files(folder, stated):
-        raise WorkbenchError(f"{folder / changed[0]}: it was changed or removed after sealing. {_RESTORE}")
-    seal = stated.pop("hash")
-    manifest = Manifest.parse(stated, where=str(folder / MANIFEST))
+    manifest, stated = open_manifest(folder), read_manifest(folder)
     facts, labels, final = (_read_frame(folder / name, numbers) for name, numbers in _NUMBERS.items())
     protocol_hash = content_hash({key: stated[key] for key in ("protocol", "rubric")})
     bugs = _read_frame(folder / BUGS, ()) if BUGS in manifest.files else None
     reference = ReferenceSet(
-        manifest, facts, labels, final, bugs=bugs, folder=folder, hash=seal, protocol_hash=protocol_hash
+        manifest,
+        facts,
+        labels,
+        final,
+        bugs=bugs,
+        folder=folder,
+        hash=stated["hash"],
+        protocol_hash=protocol_hash,
     )
     return replace(reference, items=SealedItems(folder / ITEMS)) if ITEMS in manifest.files else reference
 
@@ -79,42 +73,6 @@ def require_empty(folder: Path) -> None:
         raise WorkbenchError(
             f"{folder}: it exists, and a sealed set is never overwritten. Name a new folder."
         )
-
-
-def read_manifest(folder: Path) -> dict[str, Any]:
-    """The manifest as its file states it, which is what its hash covers."""
-    path = folder / MANIFEST
-    if not path.is_file():
-        raise WorkbenchError(
-            f"{folder}: this is not a reference set, since it has no {MANIFEST}. "
-            "Make one with `workbench seal` or `workbench adopt`."
-        )
-    try:
-        stated = json.loads(path.read_bytes())
-    except (ValueError, RecursionError):
-        stated = None
-    match stated:
-        case {"format": int(version)} if version > FORMAT:
-            raise WorkbenchError(
-                f"{folder}: this set is in format {version}, and this version reads up to format {FORMAT}. "
-                "Upgrade pr-calibration-workbench."
-            )
-        case {"format": int(), "hash": str(), "files": dict()}:
-            return dict(stated)
-    raise WorkbenchError(f"{path}: this is not a reference set's manifest. {_RESTORE}")
-
-
-def changed_files(folder: Path, stated: dict[str, Any]) -> list[str]:
-    """The sealed files that no longer match their hashes. A changed manifest vouches for no other."""
-    if content_hash({key: value for key, value in stated.items() if key != "hash"}) != stated["hash"]:
-        return [MANIFEST]
-    return [
-        name
-        for name in dict.fromkeys([*_NUMBERS, *stated["files"]])
-        if Path(name).name != name
-        or not (folder / name).is_file()
-        or file_hash((folder / name).read_bytes()) != stated["files"].get(name)
-    ]
 
 
 def _read_frame(path: Path, numbers: tuple[str, ...]) -> pd.DataFrame:

@@ -9,14 +9,15 @@ import pandas as pd
 from workbench.records.change import BlindView
 from workbench.records.errors import WorkbenchError
 from workbench.records.item import Item
+from workbench.records.protocol import Blinding
 from workbench.records.rubric import DECISION, REQUEST_CHANGES
 from workbench.records.spelling import label_key
-from workbench.reference.adopted_facts import DESIGN, may_name_people
+from workbench.reference.adopted_facts import DESIGN, personal_facts
 from workbench.reference.folder import open_reference
 from workbench.reference.manifest import LabelledBy
 from workbench.reference.reference_set import BUG_COLUMNS, ReferenceSet
 from workbench.tables import Source, match_items, read_table
-from workbench.tables.echo import counted, listed
+from workbench.tables.echo import counted
 from workbench.tables.rows import item_rows
 
 _OF_A_CANDIDATE = ("pull_request", "fix", "traced_lines")
@@ -30,6 +31,8 @@ class KnownBugs:
     facts: pd.DataFrame | None = None
     """About their pull requests."""
     items: list[Item] = field(default_factory=list)
+    blinding: Blinding | None = None
+    """How those items were blinded."""
     labelled_by: LabelledBy | None = None
 
     def spelt_as(self, other: pd.DataFrame | None) -> Self:
@@ -69,15 +72,9 @@ def read_bugs(source: Source) -> KnownBugs:
             f'{table.place(row)}: {bugs["item"][row]} already has a bug called "{bugs.bug[row]}". '
             "Give each its own name."
         )
-    personal = [
-        name for name in bugs if name not in BUG_COLUMNS and may_name_people(name, bugs[name].dropna())
-    ]
-    left_out = (
-        f" Left out facts that may hold logins or free text: {listed(personal, 20)}." if personal else ""
-    )
-    return KnownBugs(
-        _in_order(bugs.drop(columns=personal)), f"Read {_counted(bugs)} from {table.name}.{left_out}"
-    )
+    personal, left_out = personal_facts(bugs.drop(columns=list(BUG_COLUMNS)))
+    note = " ".join([f"Read {_counted(bugs)} from {table.name}.", *left_out])
+    return KnownBugs(_in_order(bugs.drop(columns=personal)), note)
 
 
 def _confirmed(candidates: ReferenceSet) -> KnownBugs:
@@ -111,6 +108,7 @@ def _confirmed(candidates: ReferenceSet) -> KnownBugs:
         "out, since a pull request that lacks one bug may have another.",
         facts=about.reset_index(drop=True).assign(item=bugs["item"].array).drop_duplicates("item"),
         items=[item.but(id=name) for item, name in zip(items, confirmed.pull_request, strict=True)],
+        blinding=candidates.manifest.protocol.blinding,
         labelled_by=candidates.manifest.labelled_by,
     )
 
