@@ -265,6 +265,8 @@ def test_a_panel_is_judged_on_its_own_rows_or_else_on_its_majority():
     judges = [right.assign(judge="x"), right.assign(judge="y").iloc[4:], right.assign(judge="z", label="?")]
     assert values(gate(reference, pd.concat(judges))) == {"agreement": 0.9}
     assert values(gate(reference, pd.concat([*judges, right.iloc[20:]]))) == {"agreement": 0.5}
+    assert "3 judges and no decision" in " ".join(gate(reference, pd.concat(judges)).caveats)
+    assert gate(reference, pd.concat([*judges, right])).instrument.majority_of is None
 
 
 def test_an_ordinal_question_also_gets_its_near_misses():
@@ -371,3 +373,23 @@ def test_a_result_is_immutable_and_shows_itself_everywhere_as_simulated():
     assert all("simulated" in view for view in views)
     assert "<b>" not in result._repr_html_()
     assert result.to_frame().verdict.tolist() == [judged.verdict for judged in result.judgements]
+
+
+def test_no_instrument_passes_on_the_raters_criteria_alone():
+    reference = simulated_reference(criteria=[{"metric": "rater_alpha", "at_least": 0.6}])
+    result = gate(reference, simulated_results(reference, accuracy=0.2))
+    assert (result.verdict, "test only the raters" in result.why) == ("inconclusive", True)
+    assert "a criterion on the instrument" in result.next_step
+
+
+def test_more_prs_from_the_same_clusters_are_not_said_to_settle_anything():
+    reference = simulated_reference(repositories=4, criteria=[AGREEMENT])
+    clustered = replace(reference, facts=reference.facts.assign(cluster=reference.facts.repository))
+    assert gate(clustered, perfect(clustered)).judgements[0].reason.endswith("if from new clusters")
+
+
+def test_a_control_character_in_a_name_never_reaches_the_chart():
+    reference = simulated_reference(20)
+    chart = gate(reference, simulated_results(reference, instrument="judge\x1b@1")).chart()
+    assert "\x1b" not in chart.title
+    assert "judge" in chart.title

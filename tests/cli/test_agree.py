@@ -3,6 +3,7 @@
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
+import workbench
 from tests.tables.files import rows_of, saved
 from workbench.tables import read_table
 
@@ -124,3 +125,15 @@ def test_a_real_typo_is_named_and_mending_it_gives_the_published_kappa(cli, data
 def test_real_files_that_would_give_a_wrong_figure_are_refused(cli, data, files, flags, message):
     ran = cli("agree", *sorted((data / "ratings").glob(files)), *flags)
     assert (ran.code, message in ran.err) == (2, True)
+
+
+def test_the_pairs_of_three_raters_say_that_their_kappa_is_weighted(cli, tmp_path):
+    path = saved(tmp_path / "scores.csv", "a,b,c\n1,2,3\n2,2,1\n3,3,3\n")
+    assert "Cohen's kappa (linear)" in cli("agree", path, "--raters", "a,b,c", "--weights", "linear").out
+
+
+def test_python_takes_a_rubric_by_its_file_as_the_command_does(tmp_path):
+    rubric = '[[questions]]\nid = "risk"\nprompt = ""\nlevel = "ordinal"\nlabels = {low = "", high = ""}\n'
+    labels = saved(tmp_path / "labels.csv", "a,b\nlow,low\nhigh,low\n")
+    found = workbench.agreement(labels, raters="a,b", rubric=saved(tmp_path / "rubric.toml", rubric))
+    assert found.questions["risk"].level == "ordinal"

@@ -76,6 +76,7 @@ def test_the_json_verdict_names_what_was_judged(cli, sealed):
         "view": "full",
         "fingerprint": "f1",
         "outside": 0,
+        "majority_of": None,
     }
 
 
@@ -223,3 +224,19 @@ def test_the_workflow_keeps_every_attempt_and_only_a_passing_baseline(sealed, tm
     assert bash("git -C origin show main:released.csv").stdout == (tmp_path / "good.csv").read_text()
     assert bash(steps["Look for a regression"]).returncode == 1
     assert "REGRESSION" in (tmp_path / "summary").read_text()
+
+
+def test_a_report_that_cannot_be_written_uses_no_attempt(cli, sealed):
+    assert cli("gate", "v1", "good.csv", "--markdown", ".").code == 2
+    assert not Path("v1/attempts.jsonl").exists()
+
+
+def test_the_winning_rate_is_shown_with_no_interval(cli, tmp_path):
+    reference = simulated_reference(criteria=[{"metric": "alt_test", "epsilon": 0.2, "at_least": 0.5}])
+    simulated_results(reference).to_csv(tmp_path / "results.csv", index=False)
+    ran = cli("gate", write_reference(reference, tmp_path / "v1").folder, tmp_path / "results.csv")
+    assert re.search(r"alt_test +1\.000 +none", ran.out)
+
+
+def test_verify_says_that_the_gate_needs_its_flags_too(cli, sealed):
+    assert cli("verify", "v1", "good.csv", "--instrument", "judge").out.endswith("with the same flags\n")

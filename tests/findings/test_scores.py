@@ -142,6 +142,38 @@ def test_other_matches_are_another_attempt(bugs):
     assert [workbench.gate(bugs, FINDINGS, matches=it, record=True).attempt for it in tries] == [1, 1, 2]
 
 
+FEW = MATCHES.head(3)
+
+
+def monitored(bugs, matches, *, baseline=FINDINGS):
+    named = {"instrument": "ours@2", "baseline_instrument": "ours@1"}
+    return workbench.gate(bugs, FINDINGS, baseline=baseline, matches=matches, monitor=True, **named)
+
+
+def test_a_failing_recall_is_no_regression_if_the_baseline_found_no_more(bugs):
+    result = monitored(bugs, FEW)
+    assert (result.judgements[0].verdict, result.regressions) == ("fail", ())
+
+
+def test_recall_is_compared_with_the_baselines(bugs):
+    both = pd.concat([FEW.assign(instrument="ours@2"), MATCHES.assign(instrument="ours@1")])
+    result = monitored(bugs, both, baseline=FINDINGS.assign(text="Said otherwise."))
+    (change,) = result.table("baseline_change").records()
+    assert (change["before"], change["after"]) == pytest.approx((20 / 40, 1 / 40))
+    assert result.regressions == ("On decision, recall_at_k (2) went from 0.50 to 0.03.",)
+
+
+def test_a_baseline_whose_findings_nobody_judged_excuses_nothing(bugs):
+    result = monitored(bugs, FEW, baseline=FINDINGS.assign(text="Said otherwise."))
+    assert (result.status, result.table("baseline_change")) == ("REGRESSION", None)
+    assert "its recall is not compared" in result.read[1].warnings[0]
+
+
+def test_who_made_the_matches_is_one_of_the_choices(bugs):
+    with pytest.raises(WorkbenchError, match='matched_by: "humans" is not allowed'):
+        workbench.gate(bugs, FINDINGS, matches=MATCHES, matched_by="humans")
+
+
 @pytest.mark.parametrize(
     ("matches", "message"),
     [

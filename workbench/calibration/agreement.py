@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from types import MappingProxyType
 from typing import get_args
 
@@ -10,7 +11,7 @@ import pandas as pd
 from workbench.calibration.agreement_result import Agreement
 from workbench.calibration.question_agreement import question_agreement
 from workbench.records.errors import WorkbenchError, suggest
-from workbench.records.rubric import Level, Rubric
+from workbench.records.rubric import Level, Rubric, rubric_path
 from workbench.stats.cohen import Weighting
 from workbench.stats.design import Design, Method
 from workbench.tables import Shape, Sources, read_labels
@@ -19,6 +20,8 @@ from workbench.tables.echo import listed
 __all__ = ["Agreement", "agreement", "agreement_of"]
 
 MOST_DRAWS = 200_000
+
+_USUAL = Design()
 
 
 def agreement(
@@ -35,7 +38,7 @@ def agreement(
     missing: str | Sequence[str] = (),
     cluster: str | None = None,
     sampling_weight: str | None = None,
-    rubric: Rubric | None = None,
+    rubric: Rubric | str | Path | None = None,
     level: Level | None = None,
     order: str | Sequence[object] = (),
     weights: Weighting | None = None,
@@ -55,7 +58,7 @@ def agreement(
         missing: Markers that mean no answer.
         cluster: A column, such as the repository, whose groups are resampled whole.
         sampling_weight: A column that says how much of the population each item stands for.
-        rubric: Gives each question its labels, their order and their level.
+        rubric: A file or a shipped rubric's name. It gives each question its labels, order and level.
         level: The level of measurement for Krippendorff's alpha. By default the rubric's, or nominal.
         order: Every label, from lowest to highest.
         weights: Makes Cohen's kappa a linear or quadratic weighted one.
@@ -74,19 +77,15 @@ def agreement(
         cluster=cluster,
         weight=sampling_weight,
     )
+    _check_choice("level", level, get_args(Level))
+    _check_choice("weights", weights, get_args(Weighting))
+    _check_choice("method", method, get_args(Method))
+    design = _checked(Design(confidence=confidence, method=method, draws=draws, seed=seed))
+    if rubric is not None and not isinstance(rubric, Rubric):
+        rubric = Rubric.from_toml(rubric_path(str(rubric)))
     numeric = level in ("interval", "ratio") or (not len(order) and bool(level == "ordinal" or weights))
     read = read_labels(sources, shape, rubric, numeric=numeric)
-    found = agreement_of(
-        read.frame,
-        rubric=rubric,
-        level=level,
-        order=order,
-        weights=weights,
-        confidence=confidence,
-        method=method,
-        draws=draws,
-        seed=seed,
-    )
+    found = agreement_of(read.frame, rubric=rubric, level=level, order=order, weights=weights, design=design)
     return replace(found, echo=read.echo)
 
 
@@ -97,19 +96,12 @@ def agreement_of(
     level: Level | None = None,
     order: str | Sequence[object] = (),
     weights: Weighting | None = None,
-    confidence: float = 0.95,
-    method: Method = "bayesian",
-    draws: int = 2000,
-    seed: int = 0,
+    design: Design = _USUAL,
 ) -> Agreement:
     """The same for a table that is already read: `item`, `question`, `rater` and `label`, none empty.
 
     The columns `cluster` and `weight` are used if they are there.
     """
-    _check_choice("level", level, get_args(Level))
-    _check_choice("weights", weights, get_args(Weighting))
-    _check_choice("method", method, get_args(Method))
-    design = _checked(Design(confidence=confidence, method=method, draws=draws, seed=seed))
     declared = [str(label).strip() for label in (order.split(",") if isinstance(order, str) else order)]
     labels = _categorical(labels)
     if "weight" in labels and (weightless := labels["item"][~(labels["weight"] > 0)]).size:
@@ -128,7 +120,7 @@ def agreement_of(
         )
     if not any(found.statistics["percent_agreement"].n for found in questions.values()):
         raise WorkbenchError(_why_nothing_compares(labels))
-    return Agreement(MappingProxyType(questions), confidence, method, labels)
+    return Agreement(MappingProxyType(questions), design.confidence, design.method, labels)
 
 
 def _check_choice(name: str, value: str | None, choices: Sequence[str]) -> None:

@@ -70,6 +70,8 @@ class Trial:
     """One instrument's results on the items of a scope."""
 
     scope: Scope
+    results: Results
+    """All that were read."""
     rows: pd.DataFrame
     """The results for those items, with each one's `row` in the scope and its run's `column`."""
     runs: tuple[str, ...]
@@ -105,6 +107,15 @@ class Trial:
     def covered(self) -> NDArray[np.bool_]:
         """The items on which the results have any row."""
         return np.bincount(self.rows.row, minlength=len(self.scope.items)) > 0
+
+    @cached_property
+    def shown(self) -> "Trial | None":
+        """On the items that may be listed one by one. Whoever saw the holdout's errors could fit to them."""
+        if self.scope.part != "holdout":
+            return self
+        development = Scope(self.scope.reference, "development")
+        answered = self.results.frame["item"].isin(development.items).any()
+        return align(development, self.results) if answered else None
 
     def _given(self, question: Question) -> Codes:
         rows = deciding(self.rows[self.rows.question == question.id])
@@ -152,7 +163,7 @@ def align(scope: Scope, results: Results) -> Trial:
     _require_one_answer(frame[frame.question.isin(scope.reference.manifest.rubric.question_ids)], files)
     runs = frame.run.cat.remove_unused_categories().cat
     rows = frame.assign(column=runs.codes.astype(int))
-    return Trial(scope, rows[rows.row >= 0], tuple(runs.categories), outside=int((~in_set).sum()))
+    return Trial(scope, results, rows[rows.row >= 0], tuple(runs.categories), outside=int((~in_set).sum()))
 
 
 def deciding(rows: pd.DataFrame) -> pd.DataFrame:

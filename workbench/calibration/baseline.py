@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -10,10 +11,15 @@ from workbench.calibration.breakdown import by_item
 from workbench.calibration.criteria import judge
 from workbench.calibration.decision import Judgement, Verdict, about_raters, metric_name
 from workbench.calibration.evidence import Table, columns_of, tables
+from workbench.calibration.findings.scores import recall_at
 from workbench.calibration.metrics import OF_ANSWERS
 from workbench.records.criterion import Criterion
+from workbench.records.rubric import DECISION
+from workbench.stats.design import Design
 from workbench.stats.difference import paired_difference
 from workbench.stats.estimate import Estimate
+from workbench.stats.ratios import ratio
+from workbench.stats.resampling import Statistic
 
 _AGREEMENT = Criterion(metric="agreement", at_least=0)
 
@@ -31,26 +37,45 @@ class Change:
         return self.difference.high < 0 if self.criterion.at_most is None else self.difference.low > 0
 
 
+class _Pair(NamedTuple):
+    criterion: Criterion
+    question: str
+    now: Statistic
+    then: Statistic
+    design: Design
+
+
 def changes(new: Trial, old: Trial) -> list[Change]:
     """Agreement's and each criterion's change, on the items and questions that the baseline has.
 
     They share the error rate, or a job that makes a dozen comparisons would often be red by chance.
     """
-    protocol, pairs = new.scope.reference.manifest.protocol, {}
-    for before in (answers.of(old.covered) for answers in old.attempted):
-        question, after = before.question.id, new.answers[before.question.id].of(old.covered)
-        for criterion in (_AGREEMENT, *protocol.criteria):
-            metric = OF_ANSWERS.get(criterion.metric)
-            if metric and before.labelled.any() and question in (criterion.questions or [question]):
-                now, then = metric(after, criterion), metric(before, criterion)
-                if now.n and then.n:
-                    pairs[question, metric_name(criterion)] = criterion, now, then, before.design
-    confidence = 1 - (1 - protocol.confidence) / max(len(pairs), 1)
+    pairs = {(pair.question, metric_name(pair.criterion)): pair for pair in _pairs(new, old)}
+    compared = [pair for pair in pairs.values() if pair.now.n and pair.then.n]
+    confidence = 1 - (1 - new.scope.reference.manifest.protocol.confidence) / max(len(compared), 1)
     found = []
-    for (question, _), (criterion, now, then, design) in pairs.items():
+    for criterion, question, now, then, design in compared:
         difference = paired_difference(now, then).estimate(replace(design, confidence=confidence))
         found.append(Change(criterion, question, then.estimate(design).value, difference, confidence))
     return [change for change in found if not change.difference.undefined]
+
+
+def _pairs(new: Trial, old: Trial) -> Iterator[_Pair]:
+    criteria = new.scope.reference.manifest.protocol.criteria
+    for before in (answers.of(old.covered) for answers in old.attempted):
+        question, after = before.question.id, new.answers[before.question.id].of(old.covered)
+        for criterion in (_AGREEMENT, *criteria):
+            metric = OF_ANSWERS.get(criterion.metric)
+            if metric and before.labelled.any() and question in (criterion.questions or [question]):
+                yield _Pair(
+                    criterion, question, metric(after, criterion), metric(before, criterion), before.design
+                )
+    if old.matching and new.matching and not new.matching.lacking:
+        for criterion in (each for each in criteria if each.metric == "recall_at_k"):
+            now, then = (
+                ratio(*(it[old.covered] for it in recall_at(each, criterion.k))) for each in (new, old)
+            )
+            yield _Pair(criterion, DECISION, now, then, old.scope.design.of(old.covered))
 
 
 def regressions(judgements: Sequence[Judgement], found: Sequence[Change], old: Trial | None) -> Iterator[str]:
@@ -88,8 +113,10 @@ def change_table(found: Sequence[Change]) -> Iterator[Table]:
     return tables("baseline_change", "baseline", "The change in each metric", note + level, rows)
 
 
-def flip_table(new: Trial, old: Trial) -> Iterator[Table]:
+def flip_table(new: Trial | None, old: Trial | None) -> Iterator[Table]:
     """The items whose answers differ, those that got worse first. Give it only trials that may be shown."""
+    if new is None or old is None:
+        return
     rows, covered = [], set(old.scope.items[old.covered])
     for question in (answers.question.id for answers in old.attempted):
         before, after = _summaries(old, question), _summaries(new, question)
@@ -103,7 +130,7 @@ def flip_table(new: Trial, old: Trial) -> Iterator[Table]:
     note = "Where runs differ, each of their answers is given."
     if new.scope.part == "development":
         note += " Only the development part is shown, so that the holdout stays unseen."
-    return tables("baseline_flips", "baseline", "PRs that flipped", note, rows)
+    yield from tables("baseline_flips", "baseline", "PRs that flipped", note, rows)
 
 
 def _summaries(trial: Trial, question: str) -> list[tuple[str, str, str, float]]:

@@ -11,9 +11,9 @@ from workbench.stats.terms import Codes
 _ORDERS = ("ab", "ba")
 
 
-def break_down(judged: Trial, shown: Trial | None) -> tuple[QuestionEvidence, ...]:
-    """The totals of the trial that was `judged`, with the items of the one that may be `shown`."""
-    evidence = []
+def break_down(judged: Trial) -> tuple[QuestionEvidence, ...]:
+    """The totals of all the items that were judged, with a list of only those that may be shown."""
+    evidence, shown = [], judged.shown
     for answers in judged.attempted:
         question = answers.question.id
         listed = by_item(shown, question) if shown else by_item(judged, question).iloc[:0].copy()

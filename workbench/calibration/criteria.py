@@ -1,6 +1,7 @@
 """Each criterion judged on each of its questions, under the rules that keep a bad instrument from passing."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,22 +20,22 @@ from workbench.records.criterion import Criterion, Metric
 from workbench.records.rubric import Question
 from workbench.stats.estimate import Estimate
 
-OF_WHOLE_ITEMS: dict[Metric, Callable[[Trial, Criterion], Estimate]] = {
-    "seconds": metrics.spent,
-    "cost": metrics.spent,
-}
-"""The metrics that belong to no one question."""
-
 
 def judge(scope: Scope, trial: Trial | None) -> Iterator[Judgement]:
     """Judge the protocol's criteria in its order. With no trial, only those about the raters."""
+    for judged in _judgements(scope, trial):
+        clustered = judged.more and scope.design.clusters is not None
+        yield replace(judged, reason=f"{judged.reason}, if from new clusters") if clustered else judged
+
+
+def _judgements(scope: Scope, trial: Trial | None) -> Iterator[Judgement]:
     for criterion in scope.reference.manifest.protocol.criteria:
         if about_raters(criterion):
             for question in questions_of(criterion, scope):
                 estimate = metrics.among_raters(scope, question, criterion.metric)
                 yield Judgement.of(criterion, question.id, estimate)
-        elif trial and criterion.metric in OF_WHOLE_ITEMS:
-            yield Judgement.of(criterion, None, OF_WHOLE_ITEMS[criterion.metric](trial, criterion))
+        elif trial and criterion.metric in ("seconds", "cost"):
+            yield Judgement.of(criterion, None, metrics.spent(trial, criterion))
         elif trial and criterion.metric == "recall_at_k":
             yield judge_recall(trial, criterion)
         elif trial:
@@ -69,8 +70,6 @@ def _estimate(trial: Trial, answers: Answers, criterion: Criterion) -> Estimate:
         return metrics.replaces_raters(
             trial.scope, question, trial.given[question.id], criterion
         ).winning_rate
-    if criterion.metric not in metrics.OF_ANSWERS:
-        return Estimate.undefined_because("these results cannot be scored on this metric")
     if not answers.labelled.any():
         return Estimate.undefined_because("no PR has a reference label")
     return metrics.OF_ANSWERS[criterion.metric](answers, criterion).estimate(answers.design)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from workbench.stats.estimate import Estimate
+from workbench.tables import records_of
 
 Section = Literal["instrument", "raters", "blinding", "baseline", "pairwise", "findings"]
 
@@ -34,10 +35,7 @@ class Table:
     """Never empty, with a plain index. An estimate is the columns `value`, `low`, `high` and `n`."""
 
     def records(self) -> list[dict[str, Any]]:
-        rows: list[dict[str, Any]] = (
-            self.frame.astype(object).where(self.frame.notna(), None).to_dict("records")
-        )
-        return rows
+        return records_of(self.frame)
 
 
 Diagnosis = Flag | Table

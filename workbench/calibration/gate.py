@@ -1,20 +1,18 @@
 """The gate: a reference set and an instrument's results in, a verdict out."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from workbench.calibration.alignment import Trial, align
+from workbench.calibration.alignment import Trial, align, deciding
 from workbench.calibration.attempts import Attempt, attempt_number, locked, read_attempts, write_attempts
 from workbench.calibration.baseline import change_table, changes, flip_table, regressions
 from workbench.calibration.breakdown import break_down
 from workbench.calibration.criteria import judge
 from workbench.calibration.decision import Verdict, combine
 from workbench.calibration.diagnostics import diagnose
-from workbench.calibration.findings.matches import read_matches
-from workbench.calibration.findings.matching import Matching
+from workbench.calibration.findings.matches import baseline_matches, read_matches
 from workbench.calibration.gate_result import GateResult, Hashes, Instrument
 from workbench.calibration.identity import results_hash
 from workbench.calibration.pairwise import beside_verdict
@@ -23,8 +21,13 @@ from workbench.records.errors import WorkbenchError
 from workbench.reference.folder import open_reference
 from workbench.reference.manifest import LabelledBy
 from workbench.reference.reference_set import ReferenceSet
-from workbench.tables import Results, Shape, Sources, read_results
+from workbench.tables import Shape, Sources, read_results
 from workbench.tables.shape import LONG_FORM
+
+_BASELINE_UNMATCHED = (
+    "Some of the baseline's findings are unjudged, so its recall is not compared. Give --matches their "
+    'answers too. In a table, a column "instrument" tells them from the new ones.'
+)
 
 
 def gate(
@@ -60,6 +63,7 @@ def gate(
         Look only for a clear regression. This uses no attempt and no holdout item, and never passes.
     matches
         Which findings describe which known bugs: sealed finding-match sets, a panel's results, or tables.
+        They may answer for the baseline's findings too.
     matched_by
         Who made the matches in a table.
     shape
@@ -73,17 +77,23 @@ def gate(
         raise WorkbenchError("monitoring uses no attempt, so it cannot be recorded. Choose one of the two.")
     scope = Scope(reference, ("development" if monitor else "holdout") if is_split(reference) else "all")
     if results is None:
-        return _with_wins(_of_raters(scope), scope, None)
-    read = partial(read_results, rubric=reference.manifest.rubric, facts=reference.facts)
-    new = read(results, shape, instrument=instrument)
-    try:
-        old = None if baseline is None else read(baseline, shape, instrument=baseline_instrument)
-    except WorkbenchError as error:
-        raise WorkbenchError(
-            str(error).replace("with --instrument:", "with --baseline-instrument:")
-        ) from None
-    match = partial(read_matches, instrument=new.instrument, sources=matches, matched_by=matched_by)
-    result = _with_wins(_of_instrument(scope, new, old, match, monitor=monitor), scope, new)
+        return _of_raters(scope)
+    read = partial(read_results, shape=shape, rubric=reference.manifest.rubric, facts=reference.facts)
+    new = read(results, instrument=instrument)
+    trial = align(scope, new)
+    trial = replace(trial, matching=read_matches(trial, matches, matched_by))
+    result = _of_instrument(trial)
+    if baseline is not None:
+        try:
+            old = align(scope, read(baseline, instrument=baseline_instrument))
+        except WorkbenchError as error:
+            flagged = str(error).replace("with --instrument:", "with --baseline-instrument:")
+            raise WorkbenchError(flagged) from None
+        result = _against_baseline(
+            result, trial, replace(old, matching=baseline_matches(old, trial, matches))
+        )
+    elif monitor:
+        result = replace(result, regressions=tuple(regressions(result.judgements, [], None)))
     if monitor:
         return _monitored(result)
     return _recorded(result) if record else _numbered(result)
@@ -98,12 +108,13 @@ def _of_raters(scope: Scope) -> GateResult:
 def _judged(scope: Scope, trial: Trial | None) -> GateResult:
     reference, judgements = scope.reference, tuple(judge(scope, trial))
     flags, tables = diagnose(scope, trial, judgements)
+    wins = beside_verdict(scope, trial.results if trial else None)
     return GateResult(
         verdict=combine(judged.verdict for judged in judgements),
         mode="release",
         judgements=judgements,
-        flags=flags,
-        tables=tables,
+        flags=(*flags, *wins.flags),
+        tables=(*tables, *wins.tables),
         reference=reference,
         part=scope.part,
         items=len(scope.items),
@@ -112,53 +123,36 @@ def _judged(scope: Scope, trial: Trial | None) -> GateResult:
     )
 
 
-def _of_instrument(
-    scope: Scope,
-    results: Results,
-    baseline: Results | None,
-    match: Callable[[Trial], Matching | None],
-    *,
-    monitor: bool,
-) -> GateResult:
-    trial = align(scope, results)
-    trial = replace(trial, matching=match(trial))
-    shown = _shown(trial, results)
+def _of_instrument(trial: Trial) -> GateResult:
     view, fingerprint = (next(iter(trial.rows[name].dropna()), None) for name in ("view", "fingerprint"))
-    result = replace(
-        _judged(scope, trial),
-        instrument=Instrument(results.instrument, len(trial.runs), view, fingerprint, trial.outside),
-        questions=break_down(trial, shown),
-        read=(results.echo,),
+    judges = deciding(trial.rows).judge.nunique()
+    instrument = Instrument(
+        trial.results.instrument,
+        len(trial.runs),
+        view,
+        fingerprint,
+        trial.outside,
+        judges if judges > 1 else None,
+    )
+    return replace(
+        _judged(trial.scope, trial),
+        instrument=instrument,
+        questions=break_down(trial),
+        read=(trial.results.echo,),
         matching=trial.matching,
     )
-    if baseline is None:
-        return (
-            replace(result, regressions=tuple(regressions(result.judgements, [], None)))
-            if monitor
-            else result
-        )
-    old = align(scope, baseline)
-    found, old_shown = changes(trial, old), _shown(old, baseline)
-    flips = flip_table(shown, old_shown) if shown and old_shown else ()
+
+
+def _against_baseline(result: GateResult, new: Trial, old: Trial) -> GateResult:
+    found, echo = changes(new, old), old.results.echo
+    if new.matching and not old.matching:
+        echo = replace(echo, warnings=(*echo.warnings, _BASELINE_UNMATCHED))
     return replace(
         result,
-        tables=(*result.tables, *change_table(found), *flips),
+        tables=(*result.tables, *change_table(found), *flip_table(new.shown, old.shown)),
         regressions=tuple(regressions(result.judgements, found, old)),
-        read=(results.echo, baseline.echo),
+        read=(*result.read, echo),
     )
-
-
-def _with_wins(result: GateResult, scope: Scope, results: Results | None) -> GateResult:
-    wins = beside_verdict(scope, results)
-    return replace(result, flags=(*result.flags, *wins.flags), tables=(*result.tables, *wins.tables))
-
-
-def _shown(trial: Trial, results: Results) -> Trial | None:
-    """The items that may be listed one by one. Whoever saw the holdout's errors could fit to them."""
-    if trial.scope.part != "holdout":
-        return trial
-    development = Scope(trial.scope.reference, "development")
-    return align(development, results) if results.frame["item"].isin(development.items).any() else None
 
 
 def _monitored(result: GateResult) -> GateResult:
@@ -177,6 +171,8 @@ def _numbered(result: GateResult) -> GateResult:
     result = replace(result, attempt=number, attempts=attempts)
     if number > allowed:
         return _withheld(result, f"this is attempt {number}, and the protocol allows {allowed}")
+    if not result.tests_instrument:
+        return _withheld(result, "the protocol's criteria test only the raters, and none the instrument")
     if manifest.exploratory:
         return _withheld(result, "exploratory: the sample grew to a size that the protocol did not declare")
     return result

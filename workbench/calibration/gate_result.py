@@ -1,13 +1,15 @@
 """What the gate found."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
+from html import escape
 from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
 from workbench.calibration import wording
 from workbench.calibration.attempts import Attempt
-from workbench.calibration.decision import Judgement, Verdict
+from workbench.calibration.decision import Judgement, Verdict, about_raters
 from workbench.calibration.evidence import Flag, QuestionEvidence, Table
 from workbench.calibration.findings.matching import Matching
 from workbench.calibration.scope import Part
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     import altair
 
 Mode = Literal["release", "monitor", "raters"]
+
+_COLUMNS = ("question", "metric", "value", "low", "high", "n", "threshold", "needs", "verdict", "reason")
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Instrument:
     fingerprint: str | None
     outside: int
     """Items in the results that are not in the set. They were ignored."""
+    majority_of: int | None = None
+    """The judges whose majority was taken, where the results hold no decision of a panel's own."""
 
 
 @dataclass(frozen=True)
@@ -74,40 +80,27 @@ class GateResult:
     matching: Matching | None = None
     """Of findings to known bugs, where the set lists any."""
 
+    status = cached_property(wording.status)
+    subject = cached_property(wording.subject)
+    why = cached_property(wording.why)
+    caveats = cached_property(wording.caveats)
+    next_step = cached_property(wording.next_step)
+
     @property
     def passed(self) -> bool:
         return self.verdict is Verdict.PASS
+
+    @property
+    def tests_instrument(self) -> bool:
+        return not all(about_raters(judged.criterion) for judged in self.judgements)
 
     @property
     def recorded(self) -> bool:
         return self.attempt is not None and self.attempt <= len(self.attempts)
 
     @property
-    def status(self) -> str:
-        """The verdict as it should be shown: PASS, FAIL, INCONCLUSIVE, REGRESSION or NO CLEAR REGRESSION."""
-        return wording.status(self)
-
-    @property
-    def subject(self) -> str:
-        """What was judged against what."""
-        return wording.subject(self)
-
-    @property
     def headline(self) -> str:
         return f"{self.status}  {self.subject}"
-
-    @property
-    def why(self) -> str:
-        return wording.why(self)
-
-    @property
-    def caveats(self) -> tuple[str, ...]:
-        """Who labelled, and what the verdict does not cover. Show them wherever the verdict is shown."""
-        return wording.caveats(self)
-
-    @property
-    def next_step(self) -> str:
-        return wording.next_step(self)
 
     def table(self, name: str) -> Table | None:
         return next((table for table in self.tables if table.name == name), None)
@@ -151,32 +144,19 @@ class GateResult:
             )
             for judged in self.judgements
         ]
-        columns = [
-            "question",
-            "metric",
-            "value",
-            "low",
-            "high",
-            "n",
-            "threshold",
-            "needs",
-            "verdict",
-            "reason",
-        ]
-        return pd.DataFrame(rows, columns=columns)
+        return pd.DataFrame(rows, columns=_COLUMNS)
 
     def chart(self) -> "altair.TopLevelMixin":
         """Each interval against its threshold."""
         from workbench.charts import interval_chart
+        from workbench.charts.theme import drawable
 
-        return interval_chart(self.to_frame()).properties(title=self.headline)
+        return interval_chart(self.to_frame()).properties(title=drawable(self.headline))
 
     def __repr__(self) -> str:
         return f"{self.headline}\n{self.why}"
 
     def _repr_html_(self) -> str:
-        from html import escape
-
         def paragraphs(*texts: str) -> str:
             return "".join(f"<p>{escape(text)}</p>" for text in texts)
 

@@ -20,6 +20,7 @@ _NOT_PEOPLE = {"models": "model-labelled ", "simulation": "simulated "}
 
 
 def status(result: GateResult) -> str:
+    """The verdict as it should be shown: PASS, FAIL, INCONCLUSIVE, REGRESSION or NO CLEAR REGRESSION."""
     if result.mode == "monitor":
         return "REGRESSION" if result.verdict is Verdict.FAIL else "NO CLEAR REGRESSION"
     asked = len(result.reference.manifest.rubric.questions)
@@ -29,6 +30,7 @@ def status(result: GateResult) -> str:
 
 
 def subject(result: GateResult) -> str:
+    """What was judged against what."""
     reference, manifest = result.reference, result.reference.manifest
     who = (result.instrument.name or "the instrument") if result.instrument else "the raters"
     name = f"reference set {reference.folder.resolve().name}" if reference.folder else "unsealed labels"
@@ -47,9 +49,8 @@ def why(result: GateResult) -> str:
         found = " ".join(result.regressions[:3]) + more or "Nothing is clearly worse."
         return f"{found} Monitoring does not show that the instrument is calibrated."
     if result.passed:
-        return "Every criterion is met." + " None tests the instrument's labels." * (
-            not _questions_tested(result)
-        )
+        untested = "" if _questions_tested(result) else " None tests the instrument's labels."
+        return f"Every criterion is met.{untested}"
     failed, unsettled = _with(result, Verdict.FAIL), _with(result, Verdict.INCONCLUSIVE)
     sentences = []
     if weak := _weak_reference(result):
@@ -72,15 +73,15 @@ def why(result: GateResult) -> str:
 
 
 def caveats(result: GateResult) -> tuple[str, ...]:
+    """Who labelled, and what the verdict does not cover. Show them wherever the verdict is shown."""
     manifest = result.reference.manifest
     protocol = manifest.protocol
     notes = [_LABELLED_BY[manifest.labelled_by]]
     if result.matching:
         notes += result.matching.caveats
     if manifest.preregistration is None:
-        unknown = ["blind"] * (manifest.blinding != "blind") + ["randomly sampled"] * (
-            manifest.sampling != "random"
-        )
+        claims = {"blind": manifest.blinding, "randomly sampled": manifest.sampling}
+        unknown = [claim for claim, stated in claims.items() if stated == "unknown"]
         doubts = f", and is not known to be {' or '.join(unknown)}" if unknown else ""
         notes.append(f"The set is not preregistered{doubts}.")
     if manifest.independence == "not enforced":
@@ -95,6 +96,8 @@ def caveats(result: GateResult) -> tuple[str, ...]:
         notes.append("The verdict speaks for the pool that was sampled, not for other repositories.")
     if result.instrument and (view := result.instrument.view):
         notes.append(f"The instrument saw the {view} view.")
+    if result.instrument and (judges := result.instrument.majority_of):
+        notes.append(f"The results name {judges} judges and no decision, so a strict majority decides.")
     if any(judged.criterion.on == "estimate" for judged in result.judgements):
         notes.append("A criterion that is judged on its estimate has no error control.")
     return tuple(notes)
@@ -109,6 +112,8 @@ def next_step(result: GateResult) -> str:
         return "mend the rubric, pilot it, and label a new sample. No change to the instrument can help."
     if result.attempt is None:
         return "run an instrument over the set with `workbench run`, and gate its results."
+    if not result.tests_instrument:
+        return "gate on a set whose protocol has a criterion on the instrument, such as agreement."
     if result.reference.manifest.exploratory:
         return "confirm this on a new sample, whose sizes the protocol declares."
     left = result.reference.manifest.protocol.attempts - max(result.attempt, len(result.attempts))
@@ -124,7 +129,7 @@ def next_step(result: GateResult) -> str:
         return "have the unjudged pairs from `workbench match` judged, then gate again with --matches."
     if result.verdict is Verdict.FAIL or any(judged.misses for judged in result.judgements):
         return f"improve the instrument on other PRs, then gate again (attempts left: {left})."
-    if more := _needs_more(result):
+    if more := _most_pressing(_with(result, Verdict.INCONCLUSIVE)).more:
         return f"label about {more:,} more PRs, up to a size that the protocol declares or in a new study."
     return "settle the reasons given beside the criteria, then gate again."
 
@@ -145,10 +150,6 @@ def _questions_tested(result: GateResult) -> set[str]:
 def _most_pressing(unsettled: Sequence[Judgement]) -> Judgement:
     """One that more labels would not settle, or else the one that needs most."""
     return max(unsettled, key=lambda judged: judged.more or float("inf"))
-
-
-def _needs_more(result: GateResult) -> int | None:
-    return _most_pressing(_with(result, Verdict.INCONCLUSIVE)).more
 
 
 def _listed(judgements: Sequence[Judgement]) -> str:

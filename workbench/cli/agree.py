@@ -64,7 +64,6 @@ def agree(
         Write the items on which raters differ to this table.
     """
     from workbench.calibration.agreement import agreement
-    from workbench.records.rubric import Rubric, rubric_path
     from workbench.tables import check_table_path, write_table
 
     if disagreements:
@@ -73,7 +72,7 @@ def agree(
             raise WorkbenchError(f"{disagreements}: that would overwrite labels. Name another file.")
     found = agreement(
         files,
-        rubric=Rubric.from_toml(rubric_path(rubric)) if rubric else None,
+        rubric=rubric,
         level=level,
         order=order or (),
         weights=weights,
@@ -156,7 +155,7 @@ def _pairs(output: Output, question: QuestionAgreement, interval: str) -> None:
         pairs = sorted(question.pairs, key=lambda pair: pair.percent_agreement.value)
         output.say()
         output.table(
-            ["raters", "items", "agreement", "Cohen's kappa", interval],
+            ["raters", "items", "agreement", question.title("cohen_kappa"), interval],
             (
                 [
                     " and ".join(pair.raters),

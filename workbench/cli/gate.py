@@ -14,9 +14,9 @@ from workbench.cli.shape import LONG_RESULTS, ResultFlags, say_echo
 from workbench.records.errors import WorkbenchError
 
 if TYPE_CHECKING:
+    from workbench.calibration.decision import Judgement
     from workbench.calibration.evidence import Table
     from workbench.calibration.gate_result import GateResult
-    from workbench.stats.estimate import Estimate
 
 _EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
 _STYLES = {"pass": "bold green", "fail": "bold red", "inconclusive": "bold yellow"}
@@ -132,6 +132,8 @@ def say_tables(output: Output, tables: Iterable[Table]) -> None:
 def _refuse_overwriting(outputs: list[Path], reference: Path, inputs: list[Path]) -> None:
     kept = {path.resolve() for path in inputs}
     for path in outputs:
+        if path.is_dir():
+            raise WorkbenchError(f"{path}: this is a folder. Name a file for the report.")
         sealed = path.resolve().parent == reference.resolve() and path.suffix in (".csv", ".json", ".jsonl")
         if sealed or path.resolve() in kept:
             raise WorkbenchError(f"{path}: a report would overwrite this file. Give the report its own name.")
@@ -145,7 +147,7 @@ def _criteria(output: Output, result: GateResult) -> None:
             judged.verdict.mark if judged.reason != result.withheld else "·",
             judged.question or "all",
             judged.name,
-            *_numbers(judged.estimate),
+            *_numbers(judged),
             judged.needs,
             judged.reason if judged.reason != result.withheld else "",
         )
@@ -154,9 +156,11 @@ def _criteria(output: Output, result: GateResult) -> None:
     output.table(("", "question", "metric", "estimate", level, "needs", ""), rows)
 
 
-def _numbers(estimate: Estimate) -> tuple[str, str]:
-    if estimate.undefined:
+def _numbers(judged: Judgement) -> tuple[str, str]:
+    if (estimate := judged.estimate).undefined:
         return "none", ""
+    if judged.criterion.metric == "alt_test":
+        return f"{estimate.value:.3f}", "none"
     # With two places, 0.796 would read as if it met 0.80.
     return f"{estimate.value:.3f}", f"{estimate.low:.3f} to {estimate.high:.3f}"
 

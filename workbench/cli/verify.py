@@ -1,11 +1,10 @@
 """`workbench verify`."""
 
-import shlex
 from math import isnan
 from pathlib import Path
 
 from workbench.cli.options import AsJson
-from workbench.cli.output import Output
+from workbench.cli.output import Output, shell
 from workbench.cli.shape import LONG_RESULTS, ResultFlags, say_echo
 
 MISMATCH = 1
@@ -55,14 +54,7 @@ def verify(
         output.table(
             ["", "question", "metric", "workbench", "recomputed", "by"],
             (
-                [
-                    "✓" if it.matches else "✗",
-                    it.question,
-                    it.metric,
-                    _shown(it.ours),
-                    _shown(it.theirs),
-                    it.library,
-                ]
+                ["✓" if it.matches else "✗", it.question, it.metric, *_shown(it.ours, it.theirs), it.library]
                 for it in checked.estimates
             ),
         )
@@ -73,9 +65,10 @@ def verify(
             "do not rely on these estimates, and report the mismatch as a fault in the workbench."
         )
         return MISMATCH
-    output.next_step(f"workbench gate {shlex.join(map(str, (reference, *(results or ['RESULTS']))))}")
+    flagged = ", with the same flags" if instrument or flags != LONG_RESULTS else ""
+    output.next_step(shell("workbench", "gate", reference, *(results or ["RESULTS"])) + flagged)
     return 0
 
 
-def _shown(value: float) -> str:
-    return "undefined" if isnan(value) else f"{value:.9f}"
+def _shown(*values: float) -> list[str]:
+    return ["undefined" if isnan(value) else f"{value:.9f}" for value in values]

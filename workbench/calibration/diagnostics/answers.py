@@ -39,10 +39,6 @@ def judges(trial: Trial) -> Iterator[Diagnosis]:
             if count > _MANY * len(given):
                 yield Flag(kind, f"The judge {judge} {what} in {count:,} of {len(given):,} answers.")
     note = "A vote that is not in the format is lost, whatever the panel then decides."
-    if len(votes) and trial.rows.judge.notna().all():
-        note += (
-            " The results hold no decision of the panel's own, so a strict majority of its judges decides."
-        )
     yield from tables("judges", "instrument", "The panel's judges", note, rows)
 
 

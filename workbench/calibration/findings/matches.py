@@ -1,6 +1,7 @@
 """Which findings describe which bugs, on whose word, and whether that word can carry a pass."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -11,15 +12,15 @@ from workbench.calibration.criteria import judge
 from workbench.calibration.decision import Verdict
 from workbench.calibration.findings.matching import Matching, Say
 from workbench.calibration.findings.pairs import pairs_of
-from workbench.calibration.findings.table import listed_matches
+from workbench.calibration.findings.table import listed_matches, tells_apart
 from workbench.calibration.identity import results_hash
 from workbench.calibration.scope import Scope, is_split
-from workbench.records.errors import WorkbenchError
+from workbench.records.errors import WorkbenchError, suggest
 from workbench.records.rubric import Rubric, rubric_path
 from workbench.reference.folder import open_reference
 from workbench.reference.manifest import LabelledBy
 from workbench.reference.reference_set import ReferenceSet
-from workbench.tables import Results, Source, Sources, read_results, read_table
+from workbench.tables import Results, Source, Sources, Table, read_results, read_table
 from workbench.tables.formats import each_source
 
 _QUESTION = "match"
@@ -29,32 +30,44 @@ _UNSAID = "nothing says who made the matches; if people did, add --matched-by pe
 _UNGATED = "the matches were made neither by people nor by a panel that passed its own gate"
 
 
-def read_matches(
-    trial: Trial, instrument: str | None, sources: Sources, matched_by: LabelledBy
-) -> Matching | None:
+def read_matches(trial: Trial, sources: Sources, matched_by: LabelledBy) -> Matching | None:
     """Sealed sets answer first, and then tables and panels' results in their order."""
-    sources, reference = each_source(sources), trial.scope.reference
-    if reference.bugs is None and not sources:
+    if matched_by not in _MAKERS:
+        raise WorkbenchError(f'matched_by: "{matched_by}" is not allowed. {suggest(matched_by, _MAKERS)}')
+    if trial.scope.reference.bugs is None and not each_source(sources):
         return None
     pairs = pairs_of(trial)
+    return Matching.of(pairs, list(_says(trial, pairs, sources, matched_by, fits=lambda table: True)))
+
+
+def baseline_matches(old: Trial, new: Trial, sources: Sources) -> Matching | None:
+    """None unless every pair is judged, since a recall that is too low would excuse a regression.
+
+    A finding that has not changed keeps its answer. A table goes by rank, so it must name the baseline.
+    """
+    if new.matching is None:
+        return None
+    pairs, known = pairs_of(old), new.matching.pairs.groupby("id").answer.first()
+    fits = partial(tells_apart, instrument=old.results.instrument, other=new.results.instrument)
+    says = [*_says(old, pairs, sources, "unknown", fits=fits), Say("the new results", pairs.id.map(known))]
+    matching = Matching.of(pairs, says)
+    return None if matching.unjudged else matching
+
+
+def _says(
+    trial: Trial, pairs: pd.DataFrame, given: Sources, maker: LabelledBy, *, fits: Callable[[Table], bool]
+) -> Iterator[Say]:
+    sources, reference = each_source(given), trial.scope.reference
     folders = [Path(it) for it in sources if not isinstance(it, pd.DataFrame) and Path(it).is_dir()]
     sets = [_open(folder) for folder in folders]
-    says = [_of_raters(rated, pairs, reference) for rated in sets]
+    yield from (_of_raters(rated, pairs, reference) for rated in sets)
     for source in (it for it in sources if isinstance(it, pd.DataFrame) or Path(it) not in folders):
         table = read_table(source, expected=("item", "rank", "bug", "label"))
-        if table.find("bug"):
-            answers = listed_matches(table, pairs, trial, instrument)
-            doubt = _UNGATED if matched_by != "unknown" else _UNSAID
-            says.append(
-                Say(
-                    f"{_MAKERS[matched_by]} in {table.name}",
-                    answers,
-                    None if _counts(matched_by, reference) else doubt,
-                )
-            )
-        else:
-            says.append(_of_panel(source, table.name, pairs, [it for it in sets if _vouches(it, reference)]))
-    return Matching.of(pairs, says)
+        if not table.find("bug"):
+            yield _of_panel(source, table.name, pairs, [it for it in sets if _vouches(it, reference)])
+        elif fits(table):
+            doubt = None if _counts(maker, reference) else _UNSAID if maker == "unknown" else _UNGATED
+            yield Say(f"{_MAKERS[maker]} in {table.name}", listed_matches(table, pairs, trial), doubt)
 
 
 def _counts(maker: LabelledBy, reference: ReferenceSet) -> bool:

@@ -46,11 +46,16 @@ def judge_recall(trial: Trial, criterion: Criterion) -> Judgement:
     if matching is None or matching.lacking:
         reason = "no finding has been matched to a known bug; see `workbench match` and --matches"
         return Judgement.of(criterion, DECISION, Estimate.undefined_because(reason))
-    judged = Judgement.of(criterion, DECISION, _recall(trial, _bugs(trial), criterion.k).estimate(trial))
+    judged = Judgement.of(criterion, DECISION, recall_at(trial, criterion.k).estimate(trial))
     if matching.unjudged and judged.verdict is not Verdict.PASS:
         reason = f"{matching.unjudged:,} unjudged pairs count as no match"
         return judged.failed(reason) if judged.verdict is Verdict.FAIL else judged.withheld(reason)
     return judged.withheld(matching.doubt) if matching.doubt else judged
+
+
+def recall_at(trial: Trial, k: int | None) -> Share:
+    """Of all the known bugs, by a review's first `k` findings."""
+    return _recall(trial, _bugs(trial), k)
 
 
 def review(trial: Trial) -> Iterator[Diagnosis]:
@@ -72,7 +77,7 @@ def review(trial: Trial) -> Iterator[Diagnosis]:
     if matching and not matching.lacking:
         recalls = {f"recall@{k}": k for k in sorted({*_RANKS, *ranks})} | {"recall@all": None}
         shares = {"precision": _precision(trial), **shares}
-    overall = {name: _recall(trial, _bugs(trial), k) for name, k in recalls.items()} | shares
+    overall = {name: recall_at(trial, k) for name, k in recalls.items()} | shares
     rows = [{"measure": name, **it.columns(trial)} for name, it in overall.items() if it.whole.any()]
     note = (
         "Recall is the share of known bugs that a review's findings, or its first k, describe. Precision is "

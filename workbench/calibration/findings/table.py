@@ -13,11 +13,10 @@ _ANSWERS = {"yes": 1.0, "true": 1.0, "1": 1.0, "no": 0.0, "false": 0.0, "0": 0.0
 _ANSWER = "match|label|matched|matches|is_match|answer|verdict"
 
 
-def listed_matches(table: Table, pairs: pd.DataFrame, trial: Trial, instrument: str | None) -> pd.Series:
+def listed_matches(table: Table, pairs: pd.DataFrame, trial: Trial) -> pd.Series:
     """Each pair's answer. With no column of answers, the table lists every match, and the rest are none."""
-    rows = _of_instrument(
-        table, item_rows(table, ("rank", "bug"), ("instrument", "run", _ANSWER)), instrument
-    )
+    rows = item_rows(table, ("rank", "bug"), ("instrument", "run", _ANSWER))
+    rows = _of_instrument(table, rows, trial.results.instrument)
     if "run" not in rows and len(trial.runs) > 1:
         raise WorkbenchError(
             f'{table.name}: the results have {len(trial.runs)} runs, whose ranks differ. Add a column "run".'
@@ -46,6 +45,13 @@ def listed_matches(table: Table, pairs: pd.DataFrame, trial: Trial, instrument: 
     if (differs := answers != said[answers.index].map(first)).any():
         raise WorkbenchError(f"{table.place(differs.idxmax())}: an earlier row answers otherwise. Keep one.")
     return asked.map(first)
+
+
+def tells_apart(table: Table, instrument: str | None, other: str | None) -> bool:
+    """Whether the table has rows for one instrument that are not the other's."""
+    names = table.column(column).values() if (column := table.find("instrument")) else []
+    meant = instruments_called(instrument, names)
+    return len(meant) == 1 and meant != instruments_called(other, names)
 
 
 def _of_instrument(table: Table, rows: pd.DataFrame, instrument: str | None) -> pd.DataFrame:
