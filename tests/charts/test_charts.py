@@ -9,7 +9,8 @@ from workbench.charts import confusion_chart, interval_chart, power_curve
 def words(chart):
     """The text that is drawn. `to_dict` also checks the chart against Vega-Lite's schema."""
     return [
-        node.text for node in ElementTree.fromstring(vegalite_to_svg(chart.to_dict())).findall(".//{*}text")
+        " ".join(node.itertext())
+        for node in ElementTree.fromstring(vegalite_to_svg(chart.to_dict())).findall(".//{*}text")
     ]
 
 

@@ -65,6 +65,12 @@ def test_a_phone_does_not_scroll_sideways(page, faulty):
     assert page.evaluate("document.documentElement.scrollWidth") == 375
 
 
+def test_a_phone_shows_the_criteria_at_full_size(page, faulty):
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.goto(faulty.as_uri())
+    assert page.locator("#criteria img").evaluate("image => image.width / image.naturalWidth") > 0.9
+
+
 def test_a_chart_can_be_saved_from_the_page(page, faulty):
     page.goto(faulty.as_uri())
     with page.expect_download() as saving:

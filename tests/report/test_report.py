@@ -137,3 +137,21 @@ def test_junit_is_red_exactly_when_the_gate_stops_a_build(tmp_path, items, accur
     suite = ElementTree.parse(tmp_path / "j.xml").find("testsuite")
     assert (suite.get("tests"), int(suite.get("failures"))) == ("5", len(suite.findall("testcase/failure")))
     assert (suite.get("failures") != "0") == red
+
+
+def test_the_methods_claim_only_an_attempt_that_was_logged(study, tmp_path):
+    reference, results = write_reference(study, tmp_path / "v1"), simulated_results(study)
+    assert "but not as a logged attempt." in said(reference, results)
+    assert "as attempt 1 of 10." in said(reference, results, record=True)
+
+
+def test_markdown_gives_the_criteria_once(study):
+    assert said(study, simulated_results(study)).count("| needs |") == 1
+
+
+def test_the_set_may_come_last_and_a_mistyped_path_is_named(cli, study, tmp_path):
+    write_reference(study, tmp_path / "v1")
+    simulated_results(study).to_csv(tmp_path / "r.csv", index=False)
+    assert "judge@1" in cli("report", tmp_path / "r.csv", tmp_path / "v1", "--out", tmp_path / "r.md").out
+    assert "rr.csv: there is no such file" in cli("report", tmp_path / "rr.csv").err
+    assert "Give a reference set's folder" in cli("report", tmp_path / "r.csv", "--study", tmp_path).err

@@ -22,4 +22,4 @@ def count_chart(frame: pd.DataFrame) -> "LayerChart":
         base.mark_bar(color=ACCENT, size=16),
         base.mark_text(align="left", dx=6).encode(text=alt.Text("count:Q", format=",")),
     )
-    return styled(alt.LayerChart(data=bars, layer=layers, width=WIDTH, height=26 * len(bars)))
+    return styled(alt.LayerChart(data=bars, layer=layers, width=WIDTH // 2, height=26 * len(bars)))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from workbench.charts.theme import ACCENT, INK, WIDTH, drawable, styled
+from workbench.charts.theme import ACCENT, INK, NARROW, WIDTH, drawable, styled
 
 if TYPE_CHECKING:
     from altair import LayerChart
@@ -19,25 +19,35 @@ def interval_chart(
     axis: str = "Estimate and interval",
     bar: str = "the threshold",
     span: tuple[float, float] = (0, 1),
+    narrow: bool = False,
 ) -> "LayerChart":
     """Draw the columns `question`, `metric`, `value`, `low` and `high`.
 
     An optional `threshold` is drawn as an upright bar. An optional `verdict` is spelt out beside its row.
-    The axis covers at least `span`.
+    The axis covers at least `span`. A `narrow` chart fits a phone, since each row's words stand above it.
     """
     import altair as alt
 
     rows = _rows(frame)
     ends = pd.concat([rows.low, rows.high, rows.threshold, pd.Series(span)])
     scale = alt.Scale(domain=[ends.min(), ends.max()], nice=True)
-    if rows.threshold.notna().any():
-        axis += f"; the upright bar is {bar}"
-    order = alt.Scale(domain=list(rows.row))
-    base = alt.Chart().encode(y=alt.Y("row:N", scale=order, title=None, axis=alt.Axis(grid=True)))
+    title = [axis, f"The upright bar is {bar}"] if rows.threshold.notna().any() else [axis]
+    width, step = (NARROW, 42) if narrow else (WIDTH, 24)
+    above = alt.Axis(grid=True, labelAlign="left", labelPadding=0, labelOffset=-17, labelLimit=width - 100)
+    names = above if narrow else alt.Axis(grid=True)
+    base = alt.Chart().encode(
+        y=alt.Y("row:N", scale=alt.Scale(domain=list(rows.row)), title=None, axis=names)
+    )
+    notes = base.mark_text(align="right", dy=-17) if narrow else base.mark_text(align="left", dx=14)
     colour = alt.Color("colour:N", scale=None)
     layers = (
         base.mark_rule(strokeWidth=2.5).encode(
-            x=alt.X("low:Q", scale=scale, title=drawable(axis), axis=alt.Axis(tickCount=6, labelFlush=False)),
+            x=alt.X(
+                "low:Q",
+                scale=scale,
+                title=list(map(drawable, title)),
+                axis=alt.Axis(tickCount=6, labelFlush=False),
+            ),
             x2="high:Q",
             color=colour,
         ),
@@ -45,9 +55,9 @@ def interval_chart(
         base.mark_point(filled=True, size=80, opacity=1).encode(
             x="value:Q", color=colour, shape=alt.Shape("shape:N", scale=None)
         ),
-        base.mark_text(align="left", dx=14).encode(x=alt.value(WIDTH), text="note:N"),
+        notes.encode(x=alt.value(width), text="note:N"),
     )
-    return styled(alt.LayerChart(data=rows, layer=layers, width=WIDTH, height=24 * max(len(rows), 1)))
+    return styled(alt.LayerChart(data=rows, layer=layers, width=width, height=step * max(len(rows), 1)))
 
 
 def _rows(frame: pd.DataFrame) -> pd.DataFrame:

@@ -10,6 +10,7 @@ MUTED = "#5b6472"
 RULE = "#e3e6ea"
 ACCENT = "#1d5a96"
 WIDTH = 400
+NARROW = 350
 
 
 def styled(chart: "LayerChart") -> "LayerChart":

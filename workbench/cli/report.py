@@ -8,6 +8,7 @@ from cyclopts import Parameter
 from workbench.cli.options import HERE, AsJson, MatchedBy, Matches, StudyFolder
 from workbench.cli.output import Output
 from workbench.cli.shape import LONG_RESULTS, ResultFlags
+from workbench.records.errors import WorkbenchError
 
 
 def report(
@@ -44,12 +45,21 @@ def report(
     from workbench.reference.folder import open_reference
     from workbench.report import write_report
 
-    if paths and not paths[0].is_file():
-        reference, results = open_reference(paths[0]), paths[1:]
+    if missing := [path for path in paths if not path.exists()]:
+        raise WorkbenchError(f"{missing[0]}: there is no such file or folder.")
+    folder = next(filter(Path.is_dir, paths), None)
+    results = [path for path in paths if path is not folder]
+    if folder:
+        reference = open_reference(folder)
     else:
+        from workbench.study.lock import PROTOCOL_FILE
         from workbench.study.study import Study
 
-        reference, results = Study.open(study).snapshot(), paths
+        if not (study / PROTOCOL_FILE).exists():
+            raise WorkbenchError(
+                "there is nothing to report on. Give a reference set's folder, or --study DIR."
+            )
+        reference = Study.open(study).snapshot()
     result = gate(
         reference,
         results or None,

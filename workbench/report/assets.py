@@ -1,12 +1,17 @@
 """The files that each exhibit offers for a paper: its data, its table, and its picture."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from workbench.report.document import Document, Exhibit
 from workbench.report.latex import latex_table
 from workbench.report.markdown import markdown_table
 from workbench.tables import csv_text
+
+if TYPE_CHECKING:
+    from altair import LayerChart
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,13 @@ def build_assets(document: Document) -> Assets:
     }
 
 
+def picture(chart: "Callable[[], LayerChart]", stem: str = "chart") -> Asset:
+    from vl_convert import vegalite_to_svg
+
+    svg = vegalite_to_svg(chart().to_dict(validate=False), allowed_base_urls=[])
+    return Asset(f"{stem}.svg", "image/svg+xml", svg)
+
+
 def slug(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", text.lower())[:60].strip("-")
 
@@ -38,9 +50,4 @@ def _files(exhibit: Exhibit, stem: str) -> dict[str, Asset]:
         "Markdown": Asset(f"{stem}.md", "text/markdown", markdown_table(exhibit.grid) + "\n"),
         "LaTeX": Asset(f"{stem}.tex", "application/x-tex", latex_table(exhibit)),
     }
-    if exhibit.chart is None:
-        return files
-    from vl_convert import vegalite_to_svg
-
-    svg = vegalite_to_svg(exhibit.chart().to_dict(validate=False), allowed_base_urls=[])
-    return {"SVG": Asset(f"{stem}.svg", "image/svg+xml", svg), **files}
+    return {"SVG": picture(exhibit.chart, stem), **files} if exhibit.chart else files

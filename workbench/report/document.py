@@ -33,6 +33,10 @@ class Exhibit:
     note: str = ""
     chart: "Callable[[], LayerChart] | None" = None
     """Called only by the formats that show pictures."""
+    narrow_chart: "Callable[[], LayerChart] | None" = None
+    """What a phone shows in its place."""
+    in_a_table_too: bool = False
+    """Whether a format that has no pictures can leave it out."""
     whole: bool = False
     """Whether the page shows every row. The files always have them all."""
     bars: bool = True

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from workbench.records.item import Item
-from workbench.report.assets import Asset, Assets, slug
+from workbench.report.assets import Asset, Assets, picture, slug
 from workbench.report.bars import bars
 from workbench.report.cells import printable
 from workbench.report.document import Case, Document
@@ -20,7 +20,14 @@ def to_html(document: Document, assets: Assets) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"slug": slug, "bars": bars, "address": _address, "view": _view, "kind": _kind}
+    templates.filters |= {
+        "slug": slug,
+        "bars": bars,
+        "picture": picture,
+        "address": _address,
+        "view": _view,
+        "kind": _kind,
+    }
     page = templates.get_template("page.html")
     return printable(page.render(document=document, assets=assets, screen_css=_screen_css(document)))
 

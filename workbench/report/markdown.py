@@ -1,4 +1,4 @@
-"""A document as GitHub's Markdown. A figure becomes its table, and blind views are left out."""
+"""A document as GitHub's Markdown. A figure becomes a table, and blind views are left out."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -55,7 +55,7 @@ def _parts(block: Block) -> Iterator[str]:
         case Gallery(exhibits):
             for exhibit in exhibits:
                 yield from _parts(exhibit)
-        case Exhibit():
+        case Exhibit(in_a_table_too=False):
             yield f"**{escape(block.title)}.** {escape(block.note)}".rstrip()
             yield markdown_table(block.grid, block.rows)
             if block.rows and len(block.data) > block.rows:

@@ -1,8 +1,10 @@
 """Reports on disk. Each is rendered whole before its file is touched."""
 
-from pathlib import Path
+from __future__ import annotations
 
-from workbench.calibration.cohorts import Comparison
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from workbench.calibration.gate_result import GateResult
 from workbench.records.errors import WorkbenchError
 from workbench.report.assets import build_assets
@@ -11,7 +13,9 @@ from workbench.report.html import to_html
 from workbench.report.junit import to_junit
 from workbench.report.markdown import to_markdown
 from workbench.report.sections import calibration_report, job_summary
-from workbench.report.sections.cohorts import comparison_report
+
+if TYPE_CHECKING:
+    from workbench.calibration.cohorts import Comparison
 
 
 def write_report(
@@ -50,7 +54,12 @@ def write_junit(result: GateResult, path: Path | str) -> None:
 
 
 def _full(result: GateResult | Comparison) -> Document:
-    return calibration_report(result) if isinstance(result, GateResult) else comparison_report(result)
+    if isinstance(result, GateResult):
+        return calibration_report(result)
+    # Only comparisons need SciPy, which is slow to load.
+    from workbench.report.sections.cohorts import comparison_report
+
+    return comparison_report(result)
 
 
 def _write(path: Path | str, text: str) -> None:

@@ -1,6 +1,7 @@
 """What a comparison of cohorts found."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from workbench.calibration.cohorts import wording
 from workbench.calibration.decision import about_raters
 from workbench.calibration.gate_result import GateResult
 from workbench.charts import interval_chart
-from workbench.tables import Echo
+from workbench.tables import Echo, records_of
 
 if TYPE_CHECKING:
     from altair import LayerChart
@@ -46,6 +47,10 @@ class Comparison:
     odds_ratios: pd.DataFrame
     echoes: tuple[Echo, ...]
 
+    subject = cached_property(wording.subject)
+    why = cached_property(wording.why)
+    next_step = cached_property(wording.next_step)
+
     @property
     def validated(self) -> bool:
         """Whether the instrument passed its gate, on every question that is compared."""
@@ -64,16 +69,8 @@ class Comparison:
         return "VALIDATED INSTRUMENT" if self.validated else "UNVALIDATED INSTRUMENT"
 
     @property
-    def subject(self) -> str:
-        return wording.subject(self)
-
-    @property
     def headline(self) -> str:
         return f"{self.status}  {self.subject}"
-
-    @property
-    def why(self) -> str:
-        return wording.why(self)
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -83,10 +80,6 @@ class Comparison:
     @property
     def caveats(self) -> tuple[str, ...]:
         return tuple(wording.caveats(self))
-
-    @property
-    def next_step(self) -> str:
-        return wording.next_step(self)
 
     def to_dict(self) -> dict[str, Any]:
         frames = ("balance", "answers", "rates", "gaps", "odds_ratios")
@@ -102,8 +95,8 @@ class Comparison:
             "cluster": self.cluster,
             "standardised": list(self.standardised),
             "flow": self.flow,
-            **{name: _records(getattr(self, name)) for name in frames},
-            "pairs": None if self.pairs is None else _records(self.pairs),
+            **{name: records_of(getattr(self, name)) for name in frames},
+            "pairs": None if self.pairs is None else records_of(self.pairs),
         }
 
     def to_frame(self) -> pd.DataFrame:
@@ -116,14 +109,14 @@ class Comparison:
             title=self.status
         )
 
-    def gap_chart(self, gaps: pd.DataFrame) -> "LayerChart":
+    def gap_chart(self, gaps: pd.DataFrame, *, narrow: bool = False) -> "LayerChart":
         """Some of the rows of `gaps`, on an axis that fits them all."""
         cohorts = self.gaps.cohort.unique()
         metric = gaps.method if len(cohorts) == 1 else gaps.cohort + " · " + gaps.method
         axis = f"Rate of {cohorts[0] if len(cohorts) == 1 else 'the cohort'} minus rate of {self.baseline}"
         rows = gaps.assign(question=gaps.label, metric=metric, threshold=0)
         span = min(-0.1, self.gaps.low.min()), max(0.1, self.gaps.high.max())
-        return interval_chart(rows, axis=axis, bar="no gap", span=span)
+        return interval_chart(rows, axis=axis, bar="no gap", span=span, narrow=narrow)
 
     def __repr__(self) -> str:
         return f"{self.headline}\n{self.why}"
@@ -133,7 +126,3 @@ class Comparison:
         table = self.gaps.fillna({"reason": ""}).to_html(index=False, na_rep="", float_format="{:.3f}".format)
         below = escape(" ".join(self.caveats))
         return f"<p><strong>{escape(self.headline)}</strong></p>{above}{table}<p>{below}</p>"
-
-
-def _records(frame: pd.DataFrame) -> list[dict[str, Any]]:
-    return list(frame.astype(object).where(frame.notna(), None).to_dict("records"))

@@ -64,9 +64,14 @@ def _gaps(comparison: Comparison) -> Iterator[Block]:
     for question, gaps in comparison.gaps.groupby("question", sort=False):
         if gaps.value.count():
             yield Exhibit(
-                f"gaps-{question}", f"Gaps on {question}", gaps, chart=partial(comparison.gap_chart, gaps)
+                f"gaps-{question}",
+                f"Gaps on {question}",
+                gaps,
+                chart=partial(comparison.gap_chart, gaps),
+                narrow_chart=partial(comparison.gap_chart, gaps, narrow=True),
+                in_a_table_too=True,
             )
-    yield Exhibit("gaps", "Every gap", comparison.gaps)
+    yield Exhibit("gaps", "Every gap", comparison.gaps, whole=True)
 
 
 def _odds_ratios(comparison: Comparison) -> Iterator[Block]:

@@ -9,6 +9,7 @@ from workbench.calibration.scope import Scope, is_split
 from workbench.reference.reference_set import ReferenceSet
 from workbench.report.cells import grid
 from workbench.report.document import Block, Case, Exhibit, Paragraph
+from workbench.tables.echo import counted
 
 MOST_CASES = 10
 _LONGEST_REMARK = 1000
@@ -25,8 +26,9 @@ def disputes(result: GateResult) -> Iterator[Block]:
         yield Paragraph(f"Nobody disagreed on any PR that can be shown. {shown_part(reference)}".strip())
         return
     sentences = (
-        f"The raters disagreed on {(ranked.raters > 0).sum():,} PRs.",
-        f"The instrument differed from the reference on {(ranked.instrument > 0).sum():,}."
+        f"The raters disagreed on {counted((ranked.raters > 0).sum(), 'PR')}."
+        * (not reference.ratings.empty),
+        f"The instrument differed from the reference on {counted((ranked.instrument > 0).sum(), 'PR')}."
         * any(len(each.answers) for each in result.questions),
         shown_part(reference),
         f"The {MOST_CASES} with the most disputed questions are set out below." * (len(ranked) > MOST_CASES),

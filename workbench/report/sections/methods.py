@@ -149,9 +149,10 @@ def _instrument(result: GateResult) -> str:
         return ""
     name = f" {instrument.name}" if instrument.name else ""
     fingerprint = f" (fingerprint {instrument.fingerprint[:12]})" if instrument.fingerprint else ""
-    attempt = f", as attempt {result.attempt} of {result.reference.manifest.protocol.attempts}"
-    runs = counted(instrument.runs, "run")
-    return f"The instrument{name}{fingerprint} was judged on {runs}{attempt if result.attempt else ''}."
+    judged = f"The instrument{name}{fingerprint} was judged on {counted(instrument.runs, 'run')}"
+    if result.attempt and result.recorded:
+        return f"{judged}, as attempt {result.attempt} of {result.reference.manifest.protocol.attempts}."
+    return f"{judged}, but not as a logged attempt."
 
 
 def _analysis(result: GateResult) -> str:

@@ -62,15 +62,16 @@ def criteria(result: GateResult) -> Iterator[Block]:
     # Seconds and costs would squeeze every share into a corner of the axis.
     shares = frame[[judged.criterion.cap is None for judged in result.judgements]]
     if len(shares):
+        axis = f"Estimate and {level(result.confidence)} interval"
         yield Exhibit(
             "criteria-chart",
             "Each interval against its threshold",
             shares,
             "A criterion passes when its whole interval meets the threshold, fails when the whole interval "
             "misses it, and is otherwise inconclusive.",
-            chart=partial(
-                charts.interval_chart, shares, axis=f"Estimate and {level(result.confidence)} interval"
-            ),
+            chart=partial(charts.interval_chart, shares, axis=axis),
+            narrow_chart=partial(charts.interval_chart, shares, axis=axis, narrow=True),
+            in_a_table_too=True,
         )
     yield criteria_table(result)
     metrics = dict.fromkeys(judged.criterion.metric for judged in result.judgements)
