@@ -71,7 +71,10 @@ def test_standardising_removes_a_gap_that_linked_issues_explain():
 
 def test_cohorts_that_share_no_stratum_have_no_standardised_gap(pool):
     apart = pool.facts.assign(tool=pool.facts.author_kind)
-    assert gap(compare(pool, facts=apart, standardise="tool"), "standardised").reason == "under 30 PRs"
+    assert (
+        gap(compare(pool, facts=apart, standardise="tool"), "standardised").reason
+        == "under 30 PRs in a cohort"
+    )
 
 
 def test_p_values_are_adjusted_across_questions():
@@ -240,3 +243,28 @@ def test_bad_options_are_explained(cli, files, options, message):
 def test_without_facts_or_a_study_the_command_says_where_to_give_them(cli, files):
     ran = cli("compare", "results.csv", "--by", "author_kind")
     assert ran.code == 2 and "--facts FILE" in ran.err
+
+
+def test_a_verdict_is_not_lent_to_unnamed_results_or_to_another_view():
+    pool = simulated_pool(400, error=0.01, runs=2)
+    reference, unnamed = pool.reference(300), pool.results.drop(columns="instrument")
+    with pytest.raises(workbench.WorkbenchError, match="name it with --instrument"):
+        compare(pool, results=unnamed, reference=reference, gated=unnamed)
+    assert compare(pool, results=unnamed, reference=reference, gated=unnamed, instrument="judge@1").validated
+    full, diff_only = (pool.results.assign(view=view) for view in ("full", "diff-only"))
+    with pytest.raises(workbench.WorkbenchError, match="on the same view"):
+        compare(pool, results=diff_only, reference=reference, gated=full)
+
+
+def test_a_sealed_samples_weights_are_used_once(pool):
+    reference = pool.reference(600)
+    matched = reference.final.label.to_numpy() == "matched"
+    facts = reference.facts.assign(weight=np.where(matched, 4.0, 1.0))
+    found = compare(pool, facts=facts, reference=replace(reference, facts=facts))
+    rates = found.rates.query("cohort == 'agent' and size_band == 'all'").set_index("method").value
+
+    for method, labels in (("raw", pool.results), ("corrected", pool.truth)):
+        rows = labels.merge(facts, on="item").query("author_kind == 'agent' and label != 'not-applicable'")
+        assert rates[method] == pytest.approx(np.average(rows.label == "matched", weights=rows.weight))
+    with pytest.raises(workbench.WorkbenchError, match='is "heavy", and is taken as its sampling weight'):
+        compare(pool, facts=facts.assign(weight="heavy"))

@@ -69,7 +69,7 @@ def compare(
     known = read_facts(facts, shape)
     scored = read_results(results, shape, rubric, instrument=instrument, facts=known.frame)
     questions = read_answers(scored.frame, rubric, several(outcome), not_applicable)
-    identity = scored.instrument, _fingerprint(scored)
+    identity = scored.instrument, _sole(scored, "fingerprint"), _sole(scored, "view")
     calibration = None
     if reference:
         calibration = gate(reference, results if gated is None else gated, instrument=instrument, shape=shape)
@@ -121,25 +121,31 @@ def compare(
     )
 
 
-def _fingerprint(scored: Results) -> str | None:
+def _sole(scored: Results, column: str) -> str | None:
     """An instrument that changed on the way through the pool could make a gap of its own."""
-    found = sorted(scored.frame["fingerprint"].dropna().unique()) if "fingerprint" in scored.frame else []
+    found = sorted(scored.frame[column].dropna().unique()) if column in scored.frame else []
     if len(found) > 1:
         raise WorkbenchError(
-            f"{listed(scored.echo.files)}: these results have different fingerprints ({listed(found, 3)}), "
+            f"{listed(scored.echo.files)}: these results have different {column}s ({listed(found, 3)}), "
             "so they are not from one instrument. Run it again over the whole pool."
         )
     return found[0] if found else None
 
 
-def _require_gated(ours: tuple[str | None, str | None], calibration: GateResult) -> None:
-    assert calibration.instrument is not None
-    theirs = calibration.instrument.name, calibration.instrument.fingerprint
+def _require_gated(ours: tuple[str | None, ...], calibration: GateResult) -> None:
+    gated = calibration.instrument
+    assert gated is not None
+    theirs = gated.name, gated.fingerprint, gated.view
     if ours != theirs:
         one, other = (" ".join(filter(None, side)) or "an unnamed instrument" for side in (theirs, ours))
         raise WorkbenchError(
             f"--gated: those results are from {one}, and the ones to compare from {other}. "
-            "A verdict holds only for the instrument that was gated."
+            "A verdict holds only for the instrument that was gated, on the same view."
+        )
+    if not (gated.name or gated.fingerprint):
+        raise WorkbenchError(
+            "--gated: neither those results nor the ones to compare name their instrument. "
+            "If it is the same one, name it with --instrument NAME@VERSION."
         )
 
 

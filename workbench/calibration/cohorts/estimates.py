@@ -120,7 +120,8 @@ class Outcome:
         known = self.reference.reindex(self.pool.facts.index)
         truth = np.where(known[["label"]].isna(), np.nan, self.answers.flags(known.label, self.label))
         weights, clusters = self.pool.weights.to_numpy(), self.design.clusters
-        sampled = weights * known.weight.fillna(0).to_numpy()
+        # A reference PR's weight already reaches back to the whole pool, as the given one does.
+        sampled = weights * (known.weight.fillna(0) / self.pool.given_weights).to_numpy()
         return {
             name: Cohort(
                 predicted=self._predicted[members],
@@ -134,14 +135,13 @@ class Outcome:
 
 
 def _too_few(*cells: Mask) -> Estimate | None:
-    counts = [int(cell.sum()) for cell in cells]
-    return Estimate.undefined_because(f"under {FEWEST} PRs", n=sum(counts)) if min(counts) < FEWEST else None
+    return _undefined_if_few([int(cell.sum()) for cell in cells], "PRs")
 
 
 def _too_few_labelled(*cohorts: Cohort) -> Estimate | None:
-    counts = [cohort.n for cohort in cohorts]
-    return (
-        Estimate.undefined_because(f"under {FEWEST} reference PRs", n=sum(counts))
-        if min(counts) < FEWEST
-        else None
-    )
+    return _undefined_if_few([cohort.n for cohort in cohorts], "reference PRs")
+
+
+def _undefined_if_few(counts: list[int], of: str) -> Estimate | None:
+    reason = f"under {FEWEST} {of}{' in a cohort' * (len(counts) > 1)}"
+    return Estimate.undefined_because(reason, n=sum(counts)) if min(counts) < FEWEST else None

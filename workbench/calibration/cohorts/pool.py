@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import pandas as pd
 
 from workbench.records.errors import WorkbenchError, suggest
 from workbench.records.spelling import label_key
+from workbench.tables import as_number
 
 MOST_COHORTS = 12
 _BASELINES = ("human", "false")
@@ -21,6 +23,7 @@ class Pool:
     against: str
     """The cohort with which each of the others is compared."""
     weights: pd.Series
+    """The fact `weight`, where the PRs are themselves a sample, and that of any sample drawn from them."""
     flow: dict[str, int]
     """How many were left at each step."""
 
@@ -49,7 +52,11 @@ class Pool:
                 f"--by {by}: a comparison needs 2 to {MOST_COHORTS} cohorts, and the PRs with results "
                 f"fall into {len(sizes):,}. Choose another fact."
             )
-        return cls(facts, by, _baseline(sizes, against), pd.Series(1.0, facts.index), flow)
+        return cls(facts, by, _baseline(sizes, against), _given_weights(facts), flow)
+
+    @cached_property
+    def given_weights(self) -> pd.Series:
+        return _given_weights(self.facts)
 
     @property
     def cohort(self) -> pd.Series:
@@ -73,6 +80,19 @@ class Pool:
         weights = weights.sort_index()
         flow = self.flow | {step: len(weights)}
         return replace(self, facts=self.facts.loc[weights.index], weights=weights, flow=flow)
+
+
+def _given_weights(facts: pd.DataFrame) -> pd.Series:
+    if "weight" not in facts:
+        return pd.Series(1.0, facts.index)
+    weights = facts.weight.map(as_number, na_action="ignore").astype(float)
+    if not (weights > 0).all():
+        item = (weights > 0).idxmin()
+        raise WorkbenchError(
+            f'the weight of {item} is "{facts.weight.fillna("")[item]}", and is taken as its sampling '
+            "weight. Write a number above 0, or rename the column."
+        )
+    return weights
 
 
 def _usual_name(name: str) -> str:

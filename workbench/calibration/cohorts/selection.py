@@ -26,7 +26,8 @@ def draw(pool: Pool, size: int, strata: Sequence[str], *, floor: int, seed: int,
     except ValueError as error:
         raise WorkbenchError(f"--sample: {error}") from None
     step = f"{size:,} sampled, and their possible partners" if matching else "sampled"
-    return pool.narrowed(pd.concat([pd.Series(drawn, dtype=float), pool.weights[partners]]), step)
+    weights = pool.weights[list(drawn)] * pd.Series(drawn, dtype=float)
+    return pool.narrowed(pd.concat([weights, pool.weights[partners]]), step)
 
 
 def pair_up(pool: Pool, *, seed: int) -> pd.DataFrame:

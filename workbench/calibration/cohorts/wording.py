@@ -72,6 +72,8 @@ def caveats(comparison: Comparison) -> Iterator[str]:
     yield f"PRs compared, by {comparison.by}: {cohorts}."
     if (pairs := comparison.pairs) is not None:
         yield f"Matching paired {pairs.partner.count():,} of {len(pairs):,}, and speaks for those alone."
+    if comparison.items.weight.nunique() > 1:
+        yield "Rates and gaps use sampling weights, and odds ratios do not."
     if comparison.outside:
         yield f"PRs with results but no facts were left out: {comparison.outside:,}."
     if comparison.runs > 1:
