@@ -34,14 +34,16 @@
       </View>
       {% endif %}
       {% for question in rubric.questions %}
+      {% set number = loop.index %}
       <Repeater on="$asks.q{{ loop.index0 }}">
         <View className="wb-question{{ ' wb-scale' if question is scale }}">
           <View className="wb-heading">
-            <HyperText name="about-{{ loop.index }}" value={{ heading(question) | html_attribute }} inline="true" selectionEnabled="false"/>
+            <HyperText name="about-{{ number }}" value={{ heading(question) | html_attribute }} inline="true" selectionEnabled="false"/>
           </View>
           <Choices name="{{ tags.control_name(question.id) }}" toName="{{ tags.SCREEN }}" choice="single-radio" required="true" requiredMessage="Answer every question.">
             {% for label, definition in question.labels.items() %}
-            <Choice value={{ label | value_attribute }} html={{ choice(question, label, definition) | html_attribute }}/>
+            {# The editor names a radio button after its value, so a value that two questions shared could be ticked in only one. An answer holds the alias. #}
+            <Choice value="choice-{{ number }}-{{ loop.index }}" alias={{ label | value_attribute }} html={{ choice(question, label, definition) | html_attribute }}/>
             {% endfor %}
           </Choices>
         </View>

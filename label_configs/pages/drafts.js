@@ -1,82 +1,86 @@
-// Unfinished work, and the time spent on it. It is kept in the browser until the server has it.
+// Unfinished work. It is kept in the browser until the server has it.
 
-import { currentResult, textRegion } from "./editor.js";
+import { Clock } from "./clock.js";
+import { textRegion } from "./editor.js";
 import { call } from "./server.js";
 
 const PAUSE = 500;
 const RETRY = 5000;
 
+// Tells the person's other tabs when the server's copy of their work has changed.
+export const tabs = new BroadcastChannel(location.pathname);
+
 export class Draft {
+  #key;
   #timer;
-  #seconds;
-  #visibleSince = null;
-  #closed = false;
+  #resting = false;
 
-  constructor(screen, { onSaved, onUnsent, onRefused }) {
-    Object.assign(this, { assignment: screen.assignment, onSaved, onUnsent, onRefused });
-    this.key = `draft ${location.pathname}${screen.assignment}`;
-    const kept = JSON.parse(localStorage.getItem(this.key));
+  constructor(screen, { onSaved, onUnsent }) {
+    Object.assign(this, { assignment: screen.assignment, onSaved, onUnsent });
+    this.#key = `draft ${location.pathname}${screen.assignment}`;
     // What is kept here is out of date if the screen has since been answered elsewhere.
-    const stored = screen.draft ?? screen.answer ?? { result: [] };
-    this.unsent = kept !== null && kept.seconds >= (screen.answer?.lead_time ?? 0);
-    this.result = this.unsent ? kept.result : stored.result;
-    this.#seconds = Math.max(kept?.seconds ?? 0, stored.lead_time ?? 0);
+    if (this.kept?.seconds < screen.answer?.lead_time) localStorage.removeItem(this.#key);
+    this.unsent = this.kept !== null;
+    this.result = (this.kept ?? screen.draft).result;
+    this.clock = new Clock(Math.max(this.kept?.seconds ?? 0, screen.draft.seconds));
   }
 
-  // The clock runs only while the page is in view.
-  tick() {
-    const now = performance.now();
-    this.#seconds += (now - (this.#visibleSince ?? now)) / 1000;
-    this.#visibleSince = document.hidden ? null : now;
-    return Math.round(this.#seconds * 10) / 10;
+  // What this tab or another has yet to send.
+  get kept() {
+    return JSON.parse(localStorage.getItem(this.#key));
   }
 
-  changed() {
-    if (this.#closed) return;
-    this.result = currentResult();
+  change(result) {
+    this.result = result;
     this.unsent = true;
-    localStorage.setItem(this.key, JSON.stringify({ result: this.result, seconds: this.tick() }));
+    localStorage.setItem(this.#key, JSON.stringify({ result, seconds: this.clock.tick() }));
     this.#saveIn(PAUSE);
   }
 
   async save() {
     clearTimeout(this.#timer);
-    if (this.#closed) return;
-    const result = this.result;
+    if (this.#resting) return;
+    const { result, unsent } = this;
     try {
-      await call("PUT", this.assignment, "/draft", { result: this.unsent ? result : null, seconds: this.tick() });
-      if (this.#closed || result !== this.result) return;
-      if (this.unsent) localStorage.removeItem(this.key);
-      this.unsent = false;
-      this.onSaved();
+      await this.#put("/draft", { result: unsent ? result : null });
+      if (unsent && result === this.result) this.#sent();
+      if (!this.#resting && !this.unsent) this.onSaved();
     } catch (error) {
-      if (this.#closed || !this.unsent) return;
-      this.onUnsent();
-      if (error.final) this.onRefused(error);
-      else this.#saveIn(RETRY);
+      if (this.#resting || !this.unsent) return;
+      this.onUnsent(error);
+      if (!error.final) this.#saveIn(RETRY);
     }
   }
 
   async submit(skipReason = null) {
-    this.changed();
-    // A draft that reached the server after its answer would be shown in the answer's place.
-    this.close();
     const skipped = skipReason !== null;
     const result = skipped ? [...this.result, textRegion("skip_reason", skipReason)] : this.result;
+    // A draft that reached the server after its answer would be shown in the answer's place.
+    this.#resting = true;
     try {
-      const reply = await call("PUT", this.assignment, "/answer", { result, skipped, seconds: this.tick() });
-      localStorage.removeItem(this.key);
+      const reply = await this.#put("/answer", { result, skipped });
+      this.#sent();
       return reply;
     } catch (error) {
-      this.#closed = false;
-      this.save();
+      this.#saveIn(0);
       throw error;
+    } finally {
+      this.#resting = false;
     }
   }
 
   close() {
-    clearTimeout(this.#timer);
-    this.#closed = true;
+    this.#resting = true;
+  }
+
+  #put(part, body) {
+    return call("PUT", this.assignment, part, { ...body, seconds: this.clock.tick() });
+  }
+
+  #sent() {
+    this.unsent = false;
+    localStorage.removeItem(this.#key);
+    tabs.postMessage(this.assignment);
   }
 
   #saveIn(milliseconds) {

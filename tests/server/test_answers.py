@@ -61,6 +61,21 @@ def test_every_step_is_journalled_and_a_retry_is_not(bench):
     assert bench.studio.check(worklist, bench.answers()) == []
 
 
+def test_a_tab_whose_clock_is_behind_does_not_shorten_the_time(bench):
+    bench.hand_out("rater", 1)
+    client = bench.client("rater")
+    screen = client.next_screen()
+    client.http.put(f"api/screens/{screen.assignment}/draft", json={"seconds": 90})
+    client.submit(screen, LABELS, seconds=5)
+    client.submit(screen, LABELS, "revised", seconds=8)
+    assert [event.seconds for event in bench.events(Answered)] == [90, 90]
+
+
+def test_a_screen_that_is_not_pushed_yet_is_worth_another_try(bench):
+    [screen] = ids(bench.hand_out("rater", 1, push=False))
+    assert bench.client("rater").http.put(f"api/screens/{screen}/draft", json={}).status_code == 503
+
+
 def test_nothing_is_journalled_or_acknowledged_after_closing_returns(bench):
     worklist = bench.hand_out("rater", 1)
     under_way = threading.Semaphore(0)

@@ -1,7 +1,10 @@
 import pytest
+from playwright.sync_api import expect
 
 from tests.studio.pages import RaterPage
 from tests.studio.studies import LABELS, RUBRIC
+from workbench.records.change import BlindView, ChangedFile
+from workbench.records.item import Item, Panel
 from workbench.records.rubric import Question, Rubric
 from workbench.wire.journal import Answered
 
@@ -136,6 +139,107 @@ def test_the_rubrics_text_stays_text(context, bench):
         rater.choose(prompt, label)
         rater.submit()
     assert [event.labels for event in bench.events(Answered)] == [{"evidence": label} for label in labels]
+
+
+def test_questions_with_the_same_labels_each_show_their_own_answer(context, bench):
+    first = RUBRIC.questions[0]
+    bench.hand_out("rater", 2, rubric=Rubric(questions=(first, first.but(id="again", prompt="Again?"))))
+    rater = start(context, bench)
+    for question in (0, 1, 0):
+        rater.choose(question, "yes")
+    assert rater.chosen == ["yes", "yes"]
+    rater.submit()
+    rater.back()
+    assert rater.chosen == ["yes", "yes"]
+    assert [event.labels for event in bench.events(Answered)] == [{"tested": "yes", "again": "yes"}]
+
+
+def test_a_tab_that_was_left_open_follows_the_other_and_overwrites_nothing(context, bench):
+    bench.hand_out("rater", 2)
+    old = start(context, bench)
+    new = RaterPage(context.new_page(), bench.link("rater"))
+    new.choose(0, "no")
+    new.type_evidence("careful words")
+    old.wait_for_state("Draft saved")
+    old.settle()
+    old.page.keyboard.type("Eand more")
+    assert old.evidence == "careful wordsand more"
+    old.choose(1, "low")
+    old.submit()
+    new.wait_for_state("Submitted")
+    [event] = bench.events(Answered)
+    assert (event.labels, event.evidence) == ({"tested": "no", "risk": "low"}, "careful wordsand more")
+
+
+def test_second_thoughts_are_neither_lost_nor_carried_to_another_screen(context, bench):
+    bench.hand_out("rater", 3)
+    rater = start(context, bench)
+    rater.page.keyboard.type("sa reason that is thought better of")
+    rater.page.keyboard.press("Escape")
+    rater.answer("yes", "low")
+    assert rater.page.get_by_label("Reason").input_value() == ""
+
+    rater.skip("Too long")
+    with rater.page.expect_event("load"):
+        rater.page.evaluate("history.back()")
+    rater.settle()
+    assert rater.position == "2 of 3"
+    rater.choose(0, "no")
+    rater.type_evidence("now I see")
+    rater.cancel_skip()
+    assert (rater.chosen, rater.evidence) == (["no"], "now I see")
+
+    rater.back()
+    rater.choose(1, "high")
+    rater.forward()
+    rater.choose(1, "low")
+    rater.submit()
+    assert (rater.position, rater.chosen) == ("1 of 3", ["yes", "high"])
+    rater.undo()
+    assert rater.chosen == ["yes", "low"]
+    rater.open(bench.link("rater"))
+    assert rater.position == "3 of 3"
+
+
+def test_seconds_leave_out_a_break_and_a_rounds_introduction(context, bench):
+    bench.hand_out("rater", 1, round="practice")
+    bench.hand_out("rater", 1)
+    context.clock.install()
+    rater = start(context, bench)
+    for _ in range(3):
+        context.clock.fast_forward("04:00")
+        rater.page.keyboard.press("j")
+    context.clock.fast_forward("10:00:00")
+    rater.answer("yes", "low")
+    assert rater.intro
+    context.clock.fast_forward("04:00")
+    rater.answer("yes", "low")
+    assert [event.seconds // 120 for event in bench.events(Answered)] == [(3 * 4 + 5) // 2, 0]
+
+
+def test_a_narrow_window_keeps_all_within_reach_and_keys_scroll_what_is_being_read(context, bench):
+    def long(name):
+        patch = "@@ -0,0 +1,200 @@" + "\n+line" * 200
+        view = BlindView(title="Long", files=(ChangedFile(path="a.py", patch=patch),))
+        return Item(id=name, panels=(Panel(name="pull request", content=view),))
+
+    bench.items = long
+    bench.hand_out("rater", 2, rubric=RUBRIC.but(instructions="Read on.\n\n" * 50))
+    rater = start(context, bench)
+    page = rater.page
+    page.set_viewport_size({"width": 420, "height": 800})
+    rater.submit()
+    for part in (".pr-title", ".wb-heading b", "#problem", "#back", "#submit"):
+        expect(page.locator(part).first).to_be_in_viewport(ratio=0.99)
+    rater.choose(0, "yes")
+    expect(page.locator(".wb-item")).to_be_focused()
+    page.keyboard.press("End")
+    expect(page.locator(".pr-title")).not_to_be_in_viewport()
+    page.keyboard.press("?")
+    page.keyboard.press("End")
+    expect(page.locator("#guide .contact")).to_be_in_viewport()
+    rater.answer("yes", "low")
+    expect(page.locator(".pr-title")).to_be_in_viewport()
 
 
 def test_two_people_can_share_a_browser(context, bench):

@@ -117,6 +117,9 @@ class RaterPage:
     def cancel_skip(self):
         self._press("#unskip")
 
+    def undo(self):
+        self._press("#undo")
+
     def back(self):
         self._press("#back")
 

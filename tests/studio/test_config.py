@@ -25,7 +25,7 @@ def test_users_text_adds_no_tag_and_no_variable(text):
     tree = config(text)
     assert [tag.tag for tag in tree.iter()] == [tag.tag for tag in config("plain").iter()]
     assert [tag.get("value") for tag in tree.iter() if "$" in tag.get("value", "")] == ["$html"]
-    assert tree.find(".//Choice").get("value") == choice_value(f"one{text}")
+    assert tree.find(".//Choice").get("alias") == choice_value(f"one{text}")
 
 
 def test_a_task_shows_the_sides_in_its_order_and_names_nothing():

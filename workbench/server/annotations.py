@@ -15,7 +15,7 @@ from tasks.models import Annotation, AnnotationDraft, Task
 from workbench.server.database import applied_cursor, set_applied_cursor
 from workbench.wire.home import locked
 from workbench.wire.journal import Answered, Event, Withdrawn, append_event, read_journal
-from workbench.wire.results import Result, encode
+from workbench.wire.results import SKIP_REASON, Result, encode
 
 
 class Place(NamedTuple):
@@ -45,14 +45,19 @@ def place_of(assignment: str) -> Place | None:
 
 
 def finished(assignments: Iterable[str]) -> dict[str, bool]:
-    """The screens of one list that are answered or skipped, each with whether it was skipped."""
+    """The screens of one list that are answered or skipped, each with whether it was skipped.
+
+    One that was changed afterwards is left out, so that nobody is done while a change is unrecorded.
+    """
     places = {}
     for assignment in assignments:
         if (place := place_of(assignment)) is None:
             break
         places[assignment] = place
     projects = {place.project for place in places.values()}
-    skipped = dict(Annotation.objects.filter(project__in=projects).values_list("task_id", "was_cancelled"))
+    annotations = Annotation.objects.filter(project__in=projects)
+    rows = annotations.values_list("task_id", "was_cancelled", "task__drafts__result")
+    skipped = {task: cancelled for task, cancelled, change in rows if not change}
     return {assignment: skipped[place.task] for assignment, place in places.items() if place.task in skipped}
 
 
@@ -93,8 +98,12 @@ def _apply(event: Answered | Withdrawn, place: Place) -> None:
     # Bulk writes pass over the models' signals, which spend dozens of queries on charts that nobody sees.
     annotations = Annotation.objects.filter(task=place.task)
     if isinstance(event, Withdrawn):
-        for result, seconds in annotations.values_list("result", "lead_time"):
-            save_draft(place, result, seconds)
+        rows = annotations.values_list(
+            "result", "lead_time", "task__drafts__result", "task__drafts__lead_time"
+        )
+        for result, seconds, change, later in rows:
+            evidence = [region for region in result if region["from_name"] != SKIP_REASON]
+            save_draft(place, change or evidence, max(seconds or 0, later or 0) or None)
         annotations.delete()
         counts = {"is_labeled": False, "total_annotations": 0, "cancelled_annotations": 0}
     else:

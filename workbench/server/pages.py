@@ -8,7 +8,7 @@ from projects.models import Project
 
 from workbench.server.annotations import finished, place_of, record
 from workbench.server.replies import DEAD_LINK, RefusedError, page
-from workbench.server.seats import COOKIE, desk_path, open_listings, seat_for, unfinished, was_welcomed
+from workbench.server.seats import COOKIE, desk_path, listing_with, seat_for, unfinished, was_welcomed
 from workbench.wire.home import locked
 from workbench.wire.journal import Welcomed
 from workbench.wire.roster import Seat
@@ -34,7 +34,7 @@ def sign_in(request: HttpRequest, token: str) -> HttpResponse:
 def desk(request: HttpRequest, seat: Seat) -> HttpResponse:
     """Whatever comes next for this person, or the screen that `?screen=` names."""
     wanted = request.GET.get("screen", "")
-    if not any(wanted in listing.screens for listing in open_listings(seat)):
+    if listing_with(seat, wanted) is None:
         wanted = next(unfinished(seat), "")
     if not wanted:
         return page(request, "waiting") if seat.waiting else _end(request, seat)
@@ -42,14 +42,13 @@ def desk(request: HttpRequest, seat: Seat) -> HttpResponse:
         return page(request, "waiting")
     if was_welcomed(seat):
         return page(request, "screen", assignment=wanted)
-    listings = open_listings(seat)
-    screens = seat.held_back + sum(len(listing.screens) for listing in listings)
+    screens = seat.held_back + sum(len(listing.screens) for listing in seat.listings)
     return page(
         request,
         "welcome",
         codebook=Project.objects.values_list("expert_instruction", flat=True).get(id=place.project),
         screens=screens,
-        duration=_duration(screens * listings[0].rubric.minutes),
+        duration=_duration(screens * seat.listings[0].rubric.minutes),
         more_to_come=seat.waiting,
     )
 
@@ -62,7 +61,7 @@ def accept(request: HttpRequest, seat: Seat) -> HttpResponse:
 
 
 def _end(request: HttpRequest, seat: Seat) -> HttpResponse:
-    lists = [list(finished(listing.screens).items()) for listing in open_listings(seat)]
+    lists = [list(finished(listing.screens).items()) for listing in seat.listings]
     return page(request, "done", lists=lists, welcomed=was_welcomed(seat))
 
 

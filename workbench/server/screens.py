@@ -14,14 +14,14 @@ from tasks.models import Annotation, AnnotationDraft, Task
 from workbench.records.base import Record
 from workbench.server.annotations import Place, apply_journal, finished, place_of, record, save_draft
 from workbench.server.replies import DEAD_LINK, RefusedError
-from workbench.server.seats import COOKIE, listing_with, open_listings, seat_for, unfinished
+from workbench.server.seats import COOKIE, listing_with, seat_for, unfinished
 from workbench.wire.home import locked
 from workbench.wire.journal import Answered, Drafted, Withdrawn
 from workbench.wire.results import InvalidAnswerError, decode, decode_draft, encode
 from workbench.wire.roster import Listing, Seat
 
 _CLOSED = "This round has closed, so its answers can no longer change. Reload the page to see what is next."
-_NOT_OPEN = "This screen is not open to you. Its round may have closed; reload the page to see what is next."
+_NOT_PUSHED = "This screen is being prepared. Try again in a moment."
 
 
 class Submission(Record):
@@ -45,19 +45,23 @@ def next_screen(request: HttpRequest, seat: Seat) -> HttpResponse:
 
 def show(request: HttpRequest, seat: Seat, assignment: str) -> HttpResponse:
     listing, place = _own_open_screen(seat, assignment)
-    every = [screen for listing in open_listings(seat) for screen in listing.screens]
+    every = [screen for listing in seat.listings for screen in listing.screens]
     index = every.index(assignment)
+    annotation, held = _annotation(place), _draft(place)
     screen = {
         "assignment": assignment,
-        "data": _data(place),
+        "data": Task.objects.values_list("data", flat=True).get(id=place.task),
         "list": listing.project,
         "position": listing.screens.index(assignment) + 1,
         "total": len(listing.screens),
         "finished": len(finished(listing.screens)),
         "previous": every[index - 1] if index else None,
         "following": every[index + 1] if index + 1 < len(every) else None,
-        "answer": _annotation(place),
-        "draft": _draft(place),
+        "answer": annotation,
+        "draft": {
+            "result": held["result"] or (annotation["result"] if annotation else []),
+            "seconds": _longest(held["lead_time"], annotation and annotation["lead_time"]) or 0,
+        },
     }
     return JsonResponse({"screen": screen})
 
@@ -70,16 +74,21 @@ def form(request: HttpRequest, seat: Seat, assignment: str) -> HttpResponse:
 
 
 def draft(request: HttpRequest, seat: Seat, assignment: str) -> HttpResponse:
+    """Keep unfinished work. Beside an answer, a draft has a result only while the two differ."""
     submission, questions = _submission(request), _questions(seat, assignment)
     with _writing(request, assignment) as (listing, place):
-        held = _draft(place) or _annotation(place) or {"result": [], "lead_time": None}
+        annotation, held = _annotation(place), _draft(place)
         result = held["result"]
         if submission.result is not None:
-            response = decode_draft(submission.result, listing.rubric, questions)
-            result = encode(response.labels, response.evidence)
-        if result and not held["result"] and not _annotation(place):
-            record(Drafted(assignment=assignment, at=datetime.now(UTC)))
-        save_draft(place, result, max(submission.seconds or 0, held["lead_time"] or 0))
+            typed = decode_draft(submission.result, listing.rubric, questions)
+            result = encode(typed.labels, typed.evidence)
+            if annotation:
+                given = decode_draft(annotation["result"], listing.rubric, questions)
+                if (typed.labels, typed.evidence.strip()) == (given.labels, given.evidence.strip()):
+                    result = []
+            elif result and not held["result"]:
+                record(Drafted(assignment=assignment, at=datetime.now(UTC)))
+        save_draft(place, result, _longest(submission.seconds, held["lead_time"]))
     return JsonResponse({})
 
 
@@ -89,12 +98,13 @@ def answer(request: HttpRequest, seat: Seat, assignment: str) -> HttpResponse:
     with _writing(request, assignment) as (listing, place):
         response = decode(submission.result, listing.rubric, questions, skipped=submission.skipped)
         result = encode(response.labels, response.evidence, response.skip_reason)
-        if (_annotation(place) or {}).get("result") == result:
+        annotation = _annotation(place) or {}
+        if annotation.get("result") == result:
             # The same answer again is a retry after a lost reply, and no revision.
             AnnotationDraft.objects.filter(task=place.task).delete()
         else:
-            now = datetime.now(UTC)
-            record(Answered(assignment=assignment, **dict(response), seconds=submission.seconds, at=now))
+            seconds = _longest(submission.seconds, _draft(place)["lead_time"], annotation.get("lead_time"))
+            record(Answered(assignment=assignment, **dict(response), seconds=seconds, at=datetime.now(UTC)))
     return next_screen(request, seat)
 
 
@@ -123,10 +133,10 @@ def _writing(request: HttpRequest, assignment: str) -> Iterator[Screen]:
 
 def _own_open_screen(seat: Seat, assignment: str) -> Screen:
     listing = listing_with(seat, assignment)
-    if listing is None or (place := place_of(assignment)) is None:
-        raise RefusedError(_NOT_OPEN, 403)
-    if not listing.open:
-        raise RefusedError(_CLOSED, 410)
+    if listing is None:
+        raise RefusedError(_CLOSED, 403)
+    if (place := place_of(assignment)) is None:
+        raise RefusedError(_NOT_PUSHED, 503)
     return Screen(listing, place)
 
 
@@ -138,11 +148,13 @@ def _submission(request: HttpRequest) -> Submission:
 
 
 def _questions(seat: Seat, assignment: str) -> Any:
-    return _data(_own_open_screen(seat, assignment).place)["questions"]
+    task = _own_open_screen(seat, assignment).place.task
+    return Task.objects.values_list("data__questions", flat=True).get(id=task)
 
 
-def _data(place: Place) -> Any:
-    return Task.objects.values_list("data", flat=True).get(id=place.task)
+def _longest(*clocks: float | None) -> float | None:
+    """Each tab has a clock of its own, and one that was left open is behind."""
+    return max((seconds for seconds in clocks if seconds is not None), default=None)
 
 
 def _annotation(place: Place) -> Any:
@@ -150,4 +162,5 @@ def _annotation(place: Place) -> Any:
 
 
 def _draft(place: Place) -> Any:
-    return AnnotationDraft.objects.filter(task=place.task).values("result", "lead_time").first()
+    found = AnnotationDraft.objects.filter(task=place.task).values("result", "lead_time").first()
+    return found or {"result": [], "lead_time": None}

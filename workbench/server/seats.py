@@ -57,16 +57,12 @@ def was_welcomed(seat: Seat) -> bool:
     return seat.person in _welcomed
 
 
-def open_listings(seat: Seat) -> list[Listing]:
-    return [listing for listing in seat.listings if listing.open and listing.screens]
-
-
 def listing_with(seat: Seat, assignment: str) -> Listing | None:
     return next((listing for listing in seat.listings if assignment in listing.screens), None)
 
 
 def unfinished(seat: Seat) -> Iterator[str]:
     """The screens that are left, in order."""
-    for listing in open_listings(seat):
+    for listing in seat.listings:
         done = finished(listing.screens)
         yield from (screen for screen in listing.screens if screen not in done)

@@ -84,7 +84,10 @@ def control_name(question: str) -> str:
 
 
 def choice_value(label: str) -> str:
-    """The value of a label's tag: the label, with what Label Studio would interpret percent-encoded."""
+    """A label as an annotation holds it, with what Label Studio would interpret percent-encoded."""
+    if label in ("true", "false"):
+        # Bare, the editor would take it for a boolean, and refuse the config.
+        return f"{label} "
     return _NOT_PLAIN.sub(lambda match: quote(match[0]), label)
 
 

@@ -34,20 +34,17 @@ class Worklist:
 
 
 class Listing(Record):
-    """What the server knows of a worklist: no item, role or purpose."""
+    """What the server knows of an open worklist: no item, role or purpose."""
 
     project: str
     rubric: Rubric
     screens: tuple[str, ...]
     """Opaque ids, in the order in which the person gets them."""
-    open: bool
 
     @classmethod
     def of(cls, worklist: Worklist) -> Self:
         screens = tuple(assignment.opaque_id for assignment in worklist.in_order())
-        return cls(
-            project=worklist.project, rubric=worklist.round.rubric, screens=screens, open=worklist.open
-        )
+        return cls(project=worklist.project, rubric=worklist.round.rubric, screens=screens)
 
 
 class Seat(Record):
@@ -75,7 +72,7 @@ class Seat(Record):
         return cls(
             person=person,
             link_digest=token_digest(link_token(secret, person, generation)),
-            listings=tuple(Listing.of(worklist) for worklist in worklists),
+            listings=tuple(Listing.of(each) for each in worklists if each.open and each.assignments),
             waiting=waiting,
         )
 
