@@ -16,6 +16,8 @@ from workbench.screen.words import marked
 _LINES_PER_BLOCK = 100
 # In the first letters of the lines' kinds: removed lines, and the added lines that follow them.
 _REPLACED = re.compile(r"(r++)(a*+)")
+# Longer runs match in length mostly by chance.
+_MOST_PAIRED = 12
 
 
 def totals(files: Sequence[ChangedFile], *, cut: bool) -> str:
@@ -88,7 +90,7 @@ def _lines(path: str, patch: str) -> Iterator[str]:
         code = coloured("\n".join([line.text for line in lines]), path)
         # As on GitHub, lines are paired only where as many are added as removed.
         for run in _REPLACED.finditer("".join([line.kind[0] for line in lines])):
-            if len(run[1]) == len(run[2]):
+            if len(run[1]) == len(run[2]) <= _MOST_PAIRED:
                 for removed, added in zip(range(*run.span(1)), range(*run.span(2)), strict=True):
                     code[removed], code[added] = marked(code[removed], code[added])
         for (kind, _, old, new), html in zip(lines, code, strict=True):

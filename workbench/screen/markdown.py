@@ -13,7 +13,10 @@ _KEPT = {
     *("b", "strong", "i", "em", "del", "s", "ins", "sub", "sup", "kbd", "samp"),
 }
 _UNWRAPPED = {"a", "div", "span", "center", "picture", "source", "video", "small", "u"}
-_TAG = re.compile(r"<(?:/?(\w++)(?:[\s/][^<>]*+)?>)?")
+_OTHER_TAG = re.compile(
+    rf"<(?!/?(?:{'|'.join(sorted(_KEPT | _UNWRAPPED))})(?:[\s/][^<>]*+)?>)(?:/?(\w++)(?:[\s/][^<>]*+)?>)?",
+    re.IGNORECASE | re.ASCII,
+)
 _ALERT = re.compile(r"(?<=<blockquote>\n<p>)\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]")
 _CLEANER = nh3.Cleaner(tags=_KEPT, attributes={"*": set(), "ol": {"start"}}, link_rel=None)
 
@@ -35,15 +38,12 @@ def markdown_html(text: str, *, line_breaks: bool = False) -> str:
     if html.count("<") > _MOST_TAGS:
         return _as_typed(text)
     html = _ALERT.sub(lambda alert: f"<strong>{alert[1].title()}</strong>", html)
-    return f'<div class="pr-text">{_CLEANER.clean(_TAG.sub(_readable, html))}</div>'
+    return f'<div class="pr-text">{_CLEANER.clean(_OTHER_TAG.sub(_readable, html))}</div>'
 
 
 def _readable(tag: re.Match[str]) -> str:
     """The sanitiser would drop `List<String>` or a ticked box without a sign, so put them in words first."""
-    name = (tag[1] or "").lower()
-    if name in _KEPT or name in _UNWRAPPED:
-        return tag[0]
-    if name == "img":
+    if (tag[1] or "").lower() == "img":
         return "[image]"
     if tag[0].startswith('<input type="checkbox"'):
         return "☑" if "checked" in tag[0] else "☐"
