@@ -19,12 +19,6 @@ MAX_CHARACTERS = 200_000_000
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _NEXT_VALUE = re.compile(r"[^\s,]")
 
-# `tables.read_text` reads the same encodings, but holds the whole file in memory.
-codecs.register_error(
-    "windows-1252",
-    lambda error: (error.object[error.start : error.end].decode("windows-1252", "replace"), error.end),  # type: ignore[attr-defined]
-)
-
 
 def read_json(path: Path) -> Iterator[Entry | Problem]:
     for found in json_objects(path):
@@ -91,3 +85,11 @@ def _reason(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
         return f"{error.msg.removesuffix(' at')} at column {error.colno}"
     return "nested too deeply" if isinstance(error, RecursionError) else "a number is too long"
+
+
+def _as_windows_1252(error: Any) -> tuple[str, int]:
+    """For bytes that are not UTF-8. `tables.read_text` reads them too, but holds a whole file in memory."""
+    return error.object[error.start : error.end].decode("windows-1252", "replace"), error.end
+
+
+codecs.register_error("windows-1252", _as_windows_1252)
