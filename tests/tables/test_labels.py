@@ -138,6 +138,8 @@ def test_a_blank_for_one_question():
         ("Agentic Failure", "Non-Agentic Failure", False),
         ("model_a", "model_b", False),
         ("level1", "level2", False),
+        ("no", "no.", True),
+        ("no", "na", False),
     ],
 )
 def test_a_probable_typo_is_reported_by_name_and_row(tmp_path, one, other, doubted):

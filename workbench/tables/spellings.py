@@ -65,7 +65,7 @@ def one_spelling(column: Coded) -> Coded:
 
 def near_misses(counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
     """Each label that is a slip of the keys away from one at least as common, with that one."""
-    words = sorted(label for label in counts if len(label) > 2 and not _NUMBER.fullmatch(label))
+    words = sorted(label for label in counts if len(label) > 1 and not _NUMBER.fullmatch(label))
     if len(words) > _MOST_LABELS_COMPARED:
         return
     words.sort(key=counts.__getitem__, reverse=True)
