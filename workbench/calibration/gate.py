@@ -79,8 +79,7 @@ def gate(
     if results is None:
         return _of_raters(scope)
     read = partial(read_results, shape=shape, rubric=reference.manifest.rubric, facts=reference.facts)
-    new = read(results, instrument=instrument)
-    trial = align(scope, new)
+    trial = align(scope, read(results, instrument=instrument))
     trial = replace(trial, matching=read_matches(trial, matches, matched_by))
     result = _of_instrument(trial)
     if baseline is not None:
@@ -89,9 +88,8 @@ def gate(
         except WorkbenchError as error:
             flagged = str(error).replace("with --instrument:", "with --baseline-instrument:")
             raise WorkbenchError(flagged) from None
-        result = _against_baseline(
-            result, trial, replace(old, matching=baseline_matches(old, trial, matches))
-        )
+        old = replace(old, matching=baseline_matches(old, trial, matches))
+        result = _against_baseline(result, trial, old)
     elif monitor:
         result = replace(result, regressions=tuple(regressions(result.judgements, [], None)))
     if monitor:
@@ -126,17 +124,10 @@ def _judged(scope: Scope, trial: Trial | None) -> GateResult:
 def _of_instrument(trial: Trial) -> GateResult:
     view, fingerprint = (next(iter(trial.rows[name].dropna()), None) for name in ("view", "fingerprint"))
     judges = deciding(trial.rows).judge.nunique()
-    instrument = Instrument(
-        trial.results.instrument,
-        len(trial.runs),
-        view,
-        fingerprint,
-        trial.outside,
-        judges if judges > 1 else None,
-    )
+    name, majority_of = trial.results.instrument, judges if judges > 1 else None
     return replace(
         _judged(trial.scope, trial),
-        instrument=instrument,
+        instrument=Instrument(name, len(trial.runs), view, fingerprint, trial.outside, majority_of),
         questions=break_down(trial),
         read=(trial.results.echo,),
         matching=trial.matching,
