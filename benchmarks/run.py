@@ -55,12 +55,12 @@ def against_a_slow_server(folder: Path) -> Iterator[tuple[object, ...]]:
 
     command = (*WORKBENCH, "run", judge, reference, "--out", out, "--concurrency", CONCURRENCY)
     for how, measure, target in (
-        ("`workbench.run`, from opening the set to the written table", lambda: seconds(run), TARGET),
+        ("`workbench.run`, from opening the set to the written table", lambda: seconds(run), ""),
         ("Baseline: the `openai` client in a thread pool, saving nothing", lambda: seconds(by_hand), ""),
         (
             "`workbench run`, with Python's start and imports",
             lambda: process(*command, repeats=3).seconds,
-            "",
+            TARGET,
         ),
     ):
         took = measure()

@@ -120,3 +120,21 @@ def test_bad_usage_is_explained(cli, reference, tmp_path, monkeypatch, arguments
     sealed(tmp_path / "private", [view()], items=False)
     ran = cli("run", *arguments.split())
     assert ran.code == 2 and message in ran.err
+
+
+def test_results_with_no_answer_are_not_sent_to_the_gate(cli, tmp_path):
+    reference = sealed(tmp_path / "v1", [view()])
+    ran = cli("run", script(tmp_path, 'print("LGTM")'), reference.folder, "--out", tmp_path / "r.csv")
+    assert "Next: mend the failures" in ran.out
+
+
+def test_the_first_call_waits_for_no_slow_library(reference, tmp_path):
+    program = """
+import sys, workbench
+def progress(done, total):
+    assert done > 1 or not {"pandas", "numpy", "pyarrow", "openai"} & set(sys.modules)
+workbench.run(*sys.argv[1:3], out=sys.argv[3], progress=progress)
+"""
+    with serving(lambda _: {"module_unit": "matched"}) as server:
+        judge = describe(tmp_path, model="small", base_url=server.url)
+        subprocess.check_call([sys.executable, "-c", program, judge, reference.folder, tmp_path / "r.csv"])

@@ -13,7 +13,7 @@ class Http:
 
     status: int
     body: str = '{"error": {"message": "no"}}'
-    headers: dict = field(default_factory=lambda: {"retry-after-ms": "1"})
+    headers: dict = field(default_factory=lambda: {"retry-after": "0.001"})
 
 
 HANG = object()

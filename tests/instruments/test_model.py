@@ -1,6 +1,8 @@
 import json
 import socket
 import threading
+import time
+from email.utils import formatdate
 
 import jsonschema
 import pytest
@@ -50,6 +52,23 @@ def test_429s_and_500s_are_retried(tmp_path):
         assert rows(run(judge(tmp_path, server)), "label") == ["yes"]
 
 
+def test_the_wait_is_the_servers_if_within_reason_and_otherwise_doubles(tmp_path, monkeypatch):
+    waits = []
+
+    async def note(seconds):
+        waits.append(seconds)
+
+    monkeypatch.setattr("workbench.instruments.chat.anyio.sleep", note)
+    asked = ("7", formatdate(time.time() + 100, usegmt=True), "86400", "soon")
+    answers = iter(
+        [*(Http(429, headers={"retry-after": each}) for each in asked), DROP, Http(408, headers={}), YES]
+    )
+    with serving(lambda _: next(answers)) as server:
+        assert rows(run(judge(tmp_path, server, retries=6)), "label") == ["yes"]
+    bounds = [(7, 7), (40, 100), (1.5, 2), (3, 4), (6, 8), (6, 8)]
+    assert all(low <= wait <= high for wait, (low, high) in zip(waits, bounds, strict=True))
+
+
 def test_what_retries_cannot_mend_is_recorded_against_the_judge(tmp_path):
     choice = {"message": {"content": json.dumps(YES)}}
     answers = {
@@ -77,6 +96,7 @@ def test_what_retries_cannot_mend_is_recorded_against_the_judge(tmp_path):
         (Http(401, f'{{"error": "{KEY} is wrong"}}'), r"api_key_env: .*\[key\] is wrong"),
         (Http(403), "api_key_env: the server refuses every request"),
         (Http(500, "Internal Server Error"), "model: the server refuses every request"),
+        (Http(307, headers={"location": "/v2"}), "base_url: the server redirects to /v2"),
         (Http(404), 'model: check that "small" is served'),
         (Http(400, "temperature is not supported"), "refuses every request.*temperature"),
         (Http(429, '{"error": {"code": "insufficient_quota"}}'), "api_key_env"),

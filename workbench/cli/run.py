@@ -10,7 +10,7 @@ from workbench.cli.options import AsJson
 from workbench.cli.output import Output, progress, shell, step
 
 if TYPE_CHECKING:
-    from workbench.instruments import RunSummary
+    from workbench.instruments.summary import RunSummary
 
 
 def run(
@@ -59,12 +59,17 @@ def run(
     _answers(summary, output)
     _failures(summary, output)
     output.document(summary.to_dict())
-    if targets.is_reference_set(target):
-        output.next_step(shell("workbench", "gate", target, out))
-    elif summary.rubric.kind == "pairwise":
-        output.next_step(step("wins", target, out))
-    else:
-        output.next_step(shell("workbench", "gate", "REFERENCE", out))
+    output.next_step(_next_step(summary, target, sealed=targets.is_reference_set(target)))
+
+
+def _next_step(summary: RunSummary, target: Path, *, sealed: bool) -> str:
+    if not any(any(counts.values()) for counts in summary.labels.values()):
+        return "mend the failures above, and run this again. Gating these results would waste an attempt."
+    if sealed:
+        return shell("workbench", "gate", target, summary.out)
+    if summary.rubric.kind == "pairwise":
+        return step("wins", target, summary.out)
+    return shell("workbench", "gate", "REFERENCE", summary.out)
 
 
 def _headline(summary: RunSummary, output: Output) -> None:

@@ -2,6 +2,5 @@
 
 from workbench.instruments.loading import load_instrument
 from workbench.instruments.runner import run_instrument
-from workbench.instruments.summary import RunSummary
 
-__all__ = ["RunSummary", "load_instrument", "run_instrument"]
+__all__ = ["load_instrument", "run_instrument"]

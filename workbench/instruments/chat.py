@@ -1,14 +1,20 @@
 """One connection to a model server. It tells a call that failed from a set-up that cannot work."""
 
+import random
+import ssl
+import time
 from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from functools import cache
 
+import anyio
 import httpx
-import openai
 from pydantic import BaseModel, Field, JsonValue, ValidationError
 
-# Loading the certificates is slow, and every connection can share them.
-_certificates = cache(httpx.create_ssl_context)
+_UNREACHABLE = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
+_DROPPED = (httpx.RequestError, ssl.SSLError)
+_LONGEST_BACKOFF = 8
 
 
 class SetupFault(Exception):
@@ -42,31 +48,29 @@ class Chat:
     def __init__(
         self, base_url: str, key: str | None, retries: int, settings: Mapping[str, object], instructions: str
     ) -> None:
-        self.key, self.settings, self.instructions = key, settings, instructions
+        self.base_url, self.key, self.retries = base_url, key, retries
+        self.settings, self.instructions = settings, instructions
         self.has_answered = False
-        # The client would fill in what is left empty from the OPENAI_* variables, meant for another server.
-        unset = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.omit)
-        self.client = openai.AsyncOpenAI(
-            base_url=base_url,
-            api_key=key or "none",
-            default_headers=unset,  # type: ignore[arg-type]
-            max_retries=retries,
+        self.url = httpx.URL(f"{base_url.rstrip('/')}/chat/completions")
+        self.client = httpx.AsyncClient(
+            headers={"Authorization": f"Bearer {key}"} if key else {},
             timeout=httpx.Timeout(None, connect=10),
-            http_client=httpx.AsyncClient(verify=_certificates()),
+            verify=_tls(self.url.scheme),
         )
 
     async def complete(self, material: str) -> tuple[str, Usage | None]:
-        """The model's text. The client retries 429s and 5xx with backoff, and honours Retry-After."""
+        """The model's text, and the tokens that it took."""
         try:
             response = await self._post(material)
-        except openai.APIStatusError as error:
-            await self._check_the_setup(error)
-            raise CallFailed(self._said(error.response)) from None
-        except openai.APIConnectionError as error:
-            if isinstance(error.__cause__, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
-                fix = "Start the server or correct the address, and run this again."
-                raise SetupFault("base_url", f"cannot reach {self.client.base_url}. {fix}") from None
+        except _UNREACHABLE as error:
+            fix = "Start the server or correct the address, and run this again."
+            cause = str(error) or "no answer"
+            raise SetupFault("base_url", f"cannot reach {self.base_url} ({cause}). {fix}") from None
+        except _DROPPED:
             raise CallFailed("The server dropped the connection.") from None
+        if not response.is_success:
+            await self._check_the_setup(response)
+            raise CallFailed(self._said(response))
         try:
             completion = _Completion.model_validate_json(response.content)
         except ValidationError:
@@ -80,29 +84,41 @@ class Chat:
         return self._without_key(completion.choices[0].message.content or ""), usage
 
     async def _post(self, material: str) -> httpx.Response:
+        """The first response that is not worth trying again, or the last."""
         messages = [{"role": "system", "content": self.instructions}, {"role": "user", "content": material}]
-        body = {**self.settings, "messages": messages}
-        return await self.client.post("/chat/completions", body=body, cast_to=httpx.Response)
+        request = self.client.build_request("POST", self.url, json={**self.settings, "messages": messages})
+        for tried in range(self.retries):
+            asked_to_wait = None
+            with suppress(*_DROPPED):
+                response = await self.client.send(request)
+                if not _may_pass(response):
+                    return response
+                asked_to_wait = _retry_after(response)
+            # The jitter keeps calls that failed together from coming back together.
+            backoff = min(2**tried / 2, _LONGEST_BACKOFF) * random.uniform(0.75, 1)
+            await anyio.sleep(asked_to_wait or backoff)
+        return await self.client.send(request)
 
-    async def _check_the_setup(self, error: openai.APIStatusError) -> None:
-        status, said = error.status_code, self._said(error.response)
-        if status in (401, 402) or error.code == "insufficient_quota":
-            raise SetupFault("api_key_env", f"name a variable that holds a working key. {said}") from None
+    async def _check_the_setup(self, response: httpx.Response) -> None:
+        status, said = response.status_code, self._said(response)
+        if status in (401, 402) or _out_of_credit(response):
+            raise SetupFault("api_key_env", f"name a variable that holds a working key. {said}")
+        if response.has_redirect_location:
+            moved = self._without_key(response.headers["location"])
+            raise SetupFault("base_url", f"the server redirects to {moved}. Give its final address.")
         if status == 404:
-            fix = f'check that "{self.settings["model"]}" is served at {self.client.base_url}.'
-            raise SetupFault("model", f"{fix} {said}") from None
-        if status != 429 and not self.has_answered:
-            # The fault may be this item's, such as its length, or the set-up's: `transformers serve` gives
-            # a bare 500 for an unknown model. An empty item shows which.
-            try:
-                await self._post("{}")
-                self.has_answered = True
-            except openai.APIError as second:
-                if getattr(second, "status_code", None) == status:
-                    key = "api_key_env" if status == 403 else "model"
-                    raise SetupFault(
-                        key, f"the server refuses every request as it is set up. {said}"
-                    ) from None
+            fix = f'check that "{self.settings["model"]}" is served at {self.base_url}.'
+            raise SetupFault("model", f"{fix} {said}")
+        if status == 429 or self.has_answered:
+            return
+        # The fault may be this item's, such as its length, or the set-up's: `transformers serve` gives a
+        # bare 500 for an unknown model. An empty item shows which.
+        with suppress(*_DROPPED):
+            second = await self._post("{}")
+            if second.status_code == status:
+                key = "api_key_env" if status == 403 else "model"
+                raise SetupFault(key, f"the server refuses every request as it is set up. {said}")
+            self.has_answered = second.is_success
 
     def _said(self, response: httpx.Response) -> str:
         return f"HTTP {response.status_code}: {' '.join(self._without_key(response.text).split())[:400]}"
@@ -110,3 +126,29 @@ class Chat:
     def _without_key(self, text: str) -> str:
         # Local servers take placeholders such as "none" or "x", which are no secret and occur in answers.
         return text.replace(self.key, "[key]") if self.key and len(self.key) >= 8 else text
+
+
+@cache
+def _tls(scheme: str) -> ssl.SSLContext:
+    """Certificates are slow to load, so connections share them, and plain HTTP has none."""
+    return httpx.create_ssl_context() if scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+def _may_pass(response: httpx.Response) -> bool:
+    """The statuses that OpenAI's own client retries."""
+    passing = response.status_code in (408, 409, 429) or response.is_server_error
+    return passing and not _out_of_credit(response)
+
+
+def _out_of_credit(response: httpx.Response) -> bool:
+    return '"insufficient_quota"' in response.text
+
+
+def _retry_after(response: httpx.Response) -> float | None:
+    """The seconds that the server asks for, as a number or as a date, if they are within reason."""
+    asked, seconds = response.headers.get("retry-after", ""), 0.0
+    with suppress(ValueError):
+        seconds = parsedate_to_datetime(asked).timestamp() - time.time()
+    with suppress(ValueError):
+        seconds = float(asked)
+    return seconds if 0 < seconds <= 120 else None

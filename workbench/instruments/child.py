@@ -1,5 +1,6 @@
 """The process in which a user's code runs, and the files that make up that code."""
 
+import json
 import os
 import signal
 import sys
@@ -14,7 +15,7 @@ import anyio
 from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
-from workbench.instruments.instrument import digest
+from workbench.instruments.instrument import Shown, as_data, digest
 
 SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".r", ".php", ".go", ".java", ".jl"}
 _PROMPTS = {".txt", ".md", ".j2", ".jinja", ".prompt", ".yaml", ".yml"}
@@ -26,11 +27,12 @@ class Child:
     output: BufferedByteReceiveStream
     errors: IO[bytes]
 
-    async def send(self, line: str, *, last: bool = False) -> None:
+    async def send(self, shown: Shown, *, last: bool = False) -> None:
+        """As one line of JSON."""
         assert self.process.stdin
         # A program may answer, or die, without reading what it was sent.
         with suppress(anyio.BrokenResourceError, anyio.ClosedResourceError, ConnectionError):
-            await self.process.stdin.send(f"{line}\n".encode())
+            await self.process.stdin.send(f"{json.dumps(as_data(shown))}\n".encode())
             if last:
                 await self.process.stdin.aclose()
 

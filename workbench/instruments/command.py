@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import Field, field_validator
 
 from workbench.instruments.child import SCRIPTS, child, code_digests
-from workbench.instruments.instrument import Ask, Instrument, Shown, as_json
+from workbench.instruments.instrument import Ask, Instrument, Shown
 from workbench.instruments.parsing import LONGEST_REPLY, not_json, parse_reply
 from workbench.instruments.reply import Reply
 from workbench.records.rubric import Rubric
@@ -50,7 +50,7 @@ class Command(Instrument):
 
     async def _call(self, shown: Shown, rubric: Rubric) -> Reply:
         async with child(self.command, self.folder) as program:
-            await program.send(as_json(shown), last=True)
+            await program.send(shown, last=True)
             printed = bytearray()
             async for chunk in program.output:
                 printed += chunk

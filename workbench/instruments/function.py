@@ -9,7 +9,7 @@ import anyio
 from pydantic import field_validator
 
 from workbench.instruments.child import Child, child, code_digests
-from workbench.instruments.instrument import Ask, Instrument, Shown, as_json
+from workbench.instruments.instrument import Ask, Instrument, Shown
 from workbench.instruments.parsing import LONGEST_REPLY, not_json, parse_reply
 from workbench.instruments.reply import Reply
 from workbench.records.rubric import Rubric
@@ -39,7 +39,7 @@ class Function(Instrument):
         async def ask(shown: Shown) -> Reply:
             # A worker goes back to idle only once it has answered, so a late answer never meets another item.
             worker = idle.pop() if idle else await self._start(running)
-            await worker.send(as_json(shown))
+            await worker.send(shown)
             try:
                 line = await worker.output.receive_until(b"\n", LONGEST_REPLY)
             except anyio.IncompleteRead:

@@ -107,11 +107,11 @@ def digest(path: Path) -> str:
     return sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
 
 
-def as_json(shown: Shown) -> str:
-    """One line of JSON. A lone pull request is flat, and anything else goes by the names of its panels."""
+def as_data(shown: Shown) -> object:
+    """For JSON. A lone pull request is flat, and anything else goes by the names of its panels."""
     panels = {
         name: content if isinstance(content, str) else content.model_dump(mode="json")
         for name, content in shown.items()
     }
     first, *others = panels.values()
-    return json.dumps(panels if others or isinstance(first, str) else first)
+    return panels if others or isinstance(first, str) else first

@@ -1,24 +1,21 @@
 """From an instrument's file, or a built-in one's name, to the instrument."""
 
 from pathlib import Path
+from pkgutil import resolve_name
 
-from workbench.instruments.command import Command
-from workbench.instruments.function import Function
 from workbench.instruments.instrument import Instrument
-from workbench.instruments.model import ModelJudge
 from workbench.instruments.panel import JudgePanel
-from workbench.instruments.veereview.judge import VeeReview
-from workbench.instruments.veereview.rule import VeeReviewRule
 from workbench.records.base import Record
 from workbench.records.errors import WorkbenchError, suggest
 
-# The key that marks each kind. `builtin` goes first, since such a file names a model too.
-_KINDS: dict[str, type[Instrument]] = {
-    "builtin": VeeReview,
-    "command": Command,
-    "function": Function,
-    "model": ModelJudge,
-    "judges": JudgePanel,
+# The key that marks each kind, and the class that only then is imported. `builtin` goes first, since such a
+# file names a model too.
+_KINDS = {
+    "builtin": "veereview.judge:VeeReview",
+    "command": "command:Command",
+    "function": "function:Function",
+    "model": "model:ModelJudge",
+    "judges": "panel:JudgePanel",
 }
 _VEEREVIEW_NEEDS_A_MODEL = """\
 veereview needs a model. Run veereview-rule, which needs none, or a file such as this:
@@ -46,7 +43,7 @@ def load_instrument(name_or_path: str | Path) -> Instrument:
 
 def _load(name: str, folder: Path) -> Instrument:
     if name == "veereview-rule":
-        return VeeReviewRule().described_in(Path(name))
+        return _kind("veereview.rule:VeeReviewRule").parse({}, where=name).described_in(Path(name))
     if name == "veereview":
         raise WorkbenchError(_VEEREVIEW_NEEDS_A_MODEL)
     path = folder / name
@@ -56,5 +53,10 @@ def _load(name: str, folder: Path) -> Instrument:
     settings = _Settings.from_toml(path).model_dump()
     for key, kind in _KINDS.items():
         if key in settings:
-            return kind.parse(settings, where=str(path)).described_in(path)
+            return _kind(kind).parse(settings, where=str(path)).described_in(path)
     raise WorkbenchError(f"{path}: an instrument needs one of these keys at the top: {', '.join(_KINDS)}.")
+
+
+def _kind(name: str) -> type[Instrument]:
+    kind: type[Instrument] = resolve_name(f"workbench.instruments.{name}")
+    return kind

@@ -5,12 +5,12 @@ import os
 import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
-from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, field_validator
 
-from workbench.instruments.instrument import Ask, Instrument, Shown, as_json
+from workbench.instruments.chat import CallFailed, Chat, SetupFault
+from workbench.instruments.instrument import Ask, Instrument, Shown, as_data
 from workbench.instruments.parsing import parse_reply
 from workbench.instruments.prompt import Schema, answer_schema, instructions
 from workbench.instruments.reply import Reply
@@ -72,16 +72,14 @@ class ModelJudge(Instrument):
     def answer_schema(self, rubric: Rubric) -> Schema:
         return answer_schema(rubric)
 
-    def material(self, shown: Shown) -> Any:
-        return json.loads(as_json(shown))
+    def material(self, shown: Shown) -> object:
+        return as_data(shown)
 
     def read(self, text: str, shown: Shown, rubric: Rubric) -> Reply:
         return parse_reply(text, rubric)
 
     @asynccontextmanager
     async def connect(self, rubric: Rubric) -> AsyncIterator[Ask]:
-        from workbench.instruments.chat import CallFailed, Chat, SetupFault
-
         schema = {"name": "labels", "strict": True, "schema": self.answer_schema(rubric)}
         settings = {"model": self.model, "response_format": {"type": "json_schema", "json_schema": schema}}
         chat = Chat(

@@ -1,9 +1,15 @@
-"""Put every item to an instrument, as many times as asked."""
+"""Put every item to an instrument, as many times as asked.
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+pandas takes longer to load than all else, and only the results need it, so it loads during the calls.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING
 
 import anyio
 from anyio.from_thread import start_blocking_portal
@@ -11,12 +17,12 @@ from anyio.from_thread import start_blocking_portal
 from workbench.instruments.instrument import Instrument
 from workbench.instruments.journal import Call, journal_for
 from workbench.instruments.reply import Reply
-from workbench.instruments.results import results_table
-from workbench.instruments.summary import RunSummary
 from workbench.records.errors import WorkbenchError
 from workbench.records.item import Item, Order
 from workbench.records.rubric import Rubric
-from workbench.tables import check_table_path, write_table
+
+if TYPE_CHECKING:
+    from workbench.instruments.summary import RunSummary
 
 CONCURRENCY = 4
 MOST_RUNS = 100
@@ -35,7 +41,7 @@ def run_instrument(
     concurrency: int = CONCURRENCY,
     view: str | None = None,
     progress: Progress = lambda done, total: None,
-) -> RunSummary:
+) -> "RunSummary":
     """Write a results table to `out`. Only an unfinished run of the same configuration is ever resumed."""
     out = Path(out)
     for option, value, most in (("runs", runs, MOST_RUNS), ("concurrency", concurrency, MOST_CONCURRENCY)):
@@ -46,7 +52,10 @@ def run_instrument(
         raise WorkbenchError(
             "There is nothing that an instrument may see. Give it items with a pull request."
         )
-    check_table_path(out)
+    if out.suffix != ".csv" or out.is_dir():
+        from workbench.tables import check_table_path
+
+        check_table_path(out)
     out.parent.mkdir(parents=True, exist_ok=True)
     orders: Sequence[Order | None] = ("ab", "ba") if rubric.kind == "pairwise" else (None,)
     calls = [Call(item=i, run=run, order=o) for run in range(1, runs + 1) for i in blind for o in orders]
@@ -61,7 +70,10 @@ def run_instrument(
             journal.save(call, reply)
             progress(next(done), len(calls))
 
-        _call_all(instrument, rubric, blind, waiting, concurrency, save)
+        with _calling(instrument, rubric, blind, waiting, concurrency, save):
+            from workbench.instruments.results import results_table
+            from workbench.instruments.summary import RunSummary
+            from workbench.tables import write_table
         replies = {call: journal.replies[call] for call in calls}
         results = results_table(replies, rubric, instrument, fingerprint=fingerprint, view=view)
         write_table(results, out)
@@ -77,21 +89,24 @@ def run_instrument(
     )
 
 
-def _call_all(
+@contextmanager
+def _calling(
     instrument: Instrument,
     rubric: Rubric,
     items: Mapping[str, Item],
     calls: Sequence[Call],
     concurrency: int,
     save: Callable[[Call, Reply], None],
-) -> None:
-    queue = iter(calls)
+) -> Iterator[None]:
+    """Make the calls. The block runs once they are under way, and is left when all have been made."""
+    queue, under_way = iter(calls), Event()
 
     async def lane() -> None:
         async with instrument.session(rubric) as ask:
             for call in queue:
                 shown = {panel.name: panel.content for panel in items[call.item].shown_in(call.order).panels}
                 save(call, await ask(shown))
+                under_way.set()
                 # A rule never waits, so without this Ctrl-C could not stop it.
                 await anyio.lowlevel.checkpoint()
 
@@ -103,7 +118,11 @@ def _call_all(
     try:
         # A loop in a thread of its own, because a notebook's thread already runs one.
         with start_blocking_portal() as portal:
-            portal.call(all_lanes)
+            finished = portal.start_task_soon(all_lanes)
+            finished.add_done_callback(lambda _: under_way.set())
+            under_way.wait()
+            yield
+            finished.result()
     except ExceptionGroup as faults:
         first: BaseException = faults
         while isinstance(first, BaseExceptionGroup):

@@ -9,7 +9,8 @@ from workbench.instruments.runner import CONCURRENCY, Progress
 from workbench.records.errors import WorkbenchError
 from workbench.records.item import Item
 from workbench.records.rubric import Rubric
-from workbench.reference.folder import MANIFEST, open_reference
+from workbench.reference.seal import ITEMS, MANIFEST, open_manifest
+from workbench.reference.sealed_items import SealedItems
 
 if TYPE_CHECKING:
     from workbench.instruments.summary import RunSummary
@@ -57,15 +58,14 @@ def _open(folder: Path) -> Target:
 
 
 def _reference_set(folder: Path) -> Target:
-    reference = open_reference(folder)
-    manifest = reference.manifest
-    items = [reference.items[name] for name in reference.facts["item"] if name in reference.items]
-    if not items:
+    manifest = open_manifest(folder)
+    if ITEMS not in manifest.files:
         raise WorkbenchError(
             f"{folder} holds labels, but not the pull requests. Run the instrument on the study that has "
             "them, or give `workbench gate` results made elsewhere."
         )
     own_files = [folder / name for name in (MANIFEST, LOG, *manifest.files)]
+    items = list(SealedItems(folder / ITEMS).values())
     return Target(items, manifest.rubric, manifest.protocol.blinding.view, own_files)
 
 

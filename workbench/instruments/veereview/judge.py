@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import ValidationError
 
@@ -40,7 +40,7 @@ class VeeReview(PairInstrument, ModelJudge):
         pair = record(verify=half, build=half, finding=TEXT)
         return record(type_of_change=TEXT, **dict.fromkeys(rubric.question_ids, pair))
 
-    def material(self, shown: Shown) -> Any:
+    def material(self, shown: Shown) -> object:
         view = self.pull_request(shown)
         return {"facts": signals_of(view).model_dump(), "pull_request": view.model_dump()}
 
