@@ -81,6 +81,7 @@ INNOCENT = [
     "I used GPT-4o to test the new provider: 3 of 3 passed.",
     "- [x] I added a badge for AI-generated posts",
     "Created by the factory on first use, as the agent's workflow needs.",
+    "Output:\n\n    #1 0x7f01 in main\n    #13 [build 2/4] RUN make\n    #13 DONE 0.4s",
     "/review\n/approve returns 204",
     "Run #1 took 20 ms, the colour is #333, and @cached_property keeps it.",
     "Reproduce with ssh -p 22 ci@build.corp.com, and `w@x.data`.",
