@@ -55,11 +55,11 @@ _RULES: list[tuple[PathKind, str]] = [
     ("config", _SETTINGS),
     ("test", _TEST_NAME),
 ]
+_COMPILED = [(kind, re.compile(rule, re.VERBOSE | re.IGNORECASE)) for kind, rule in _RULES]
 
 
 @lru_cache(maxsize=4096)
 def path_kind(path: str) -> PathKind:
     """Judge a file by the conventions of its name and folders. Lockfiles count as generated."""
     rooted = "/" + path.replace("\\", "/")
-    matching = (kind for kind, rule in _RULES if re.search(rule, rooted, re.VERBOSE | re.IGNORECASE))
-    return next(matching, "source")
+    return next((kind for kind, rule in _COMPILED if rule.search(rooted)), "source")

@@ -1,9 +1,8 @@
 """Changed files: the list of them, and each one's numbered diff."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from html import escape
-from itertools import groupby
 from zlib import crc32
 
 from workbench.records.change import ChangedFile
@@ -14,7 +13,8 @@ from workbench.screen.words import marked
 
 # The browser lays out only the blocks that are near the viewport.
 _LINES_PER_BLOCK = 100
-# In the first letters of the lines' kinds: removed lines, and the added lines that follow them.
+# These run on the first letters of the lines' kinds: added, removed, context, hunk and note.
+_CODE = re.compile(r"[arc]+")
 _REPLACED = re.compile(r"(r++)(a*+)")
 # Longer runs match in length mostly by chance.
 _MOST_PAIRED = 12
@@ -34,7 +34,7 @@ def listed_and_boxed(file: ChangedFile, side: str, *, cut: bool) -> tuple[str, s
     # The two sides of a pair, and the items of a preview, share a page and may change the same file.
     target = f"pr-{crc32(f'{side} {file.path} {file.patch}'.encode(errors='replace')):x}"
     caption = _caption(file, cut=cut)
-    lines = list(_lines(file.path, file.patch)) if file.patch else []
+    lines = _lines(file.path, file.patch) if file.patch else []
     blocks = "".join(
         f'<div class="pr-code">{"".join(lines[start : start + _LINES_PER_BLOCK])}</div>'
         for start in range(0, len(lines), _LINES_PER_BLOCK)
@@ -79,24 +79,25 @@ def _counts(files: Sequence[ChangedFile]) -> str:
     return f'<span class="pr-good">+{added:,}</span> <span class="pr-bad">−{removed:,}</span>'
 
 
-def _lines(path: str, patch: str) -> Iterator[str]:
+def _lines(path: str, patch: str) -> list[str]:
     # A browser would read a carriage return as a further line break.
-    numbered = patch_lines(patch.replace("\r\n", "\n").removesuffix("\r").replace("\r", "␍"))
-    for is_code, group in groupby(numbered, key=lambda line: line.kind not in ("hunk", "note")):
-        lines = list(group)
-        if not is_code:
-            yield from (f'<p class="pr-hunk">{escape(line.text)}</p>' for line in lines)
-            continue
-        code = coloured("\n".join([line.text for line in lines]), path)
-        # As on GitHub, lines are paired only where as many are added as removed.
-        for run in _REPLACED.finditer("".join([line.kind[0] for line in lines])):
-            if len(run[1]) == len(run[2]) <= _MOST_PAIRED:
-                for removed, added in zip(range(*run.span(1)), range(*run.span(2)), strict=True):
-                    code[removed], code[added] = marked(code[removed], code[added])
-        for (kind, _, old, new), html in zip(lines, code, strict=True):
-            if kind == "added":
-                yield f"<ins><i>{new:11} + </i>{html}</ins>"
-            elif kind == "removed":
-                yield f"<del><i>{old:5}       − </i>{html}</del>"
-            else:
-                yield f"<p><i>{old:5} {new:5}   </i>{html}</p>"
+    lines = list(patch_lines(patch.replace("\r\n", "\n").removesuffix("\r").replace("\r", "␍")))
+    kinds, texts = "".join([line.kind[0] for line in lines]), [line.text for line in lines]
+    for run in _CODE.finditer(kinds):
+        texts[run.start() : run.end()] = coloured("\n".join(texts[run.start() : run.end()]), path)
+    # As on GitHub, lines are paired only where as many are added as removed.
+    for run in _REPLACED.finditer(kinds):
+        if len(run[1]) == len(run[2]) <= _MOST_PAIRED:
+            for removed, added in zip(range(*run.span(1)), range(*run.span(2)), strict=True):
+                texts[removed], texts[added] = marked(texts[removed], texts[added])
+    rows = []
+    for (kind, _, old, new), text in zip(lines, texts, strict=True):
+        if kind == "added":
+            rows.append(f"<ins><i>{new:11} + </i>{text}</ins>")
+        elif kind == "removed":
+            rows.append(f"<del><i>{old:5}       − </i>{text}</del>")
+        elif kind == "context":
+            rows.append(f"<p><i>{old:5} {new:5}   </i>{text}</p>")
+        else:
+            rows.append(f'<p class="pr-hunk">{escape(text)}</p>')
+    return rows
