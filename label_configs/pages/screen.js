@@ -159,15 +159,17 @@ for (const button of document.querySelectorAll(".reasons button")) {
   button.onclick = () => Object.assign($("reason"), { value: button.textContent }).focus();
 }
 
-// The editor takes the change in after this listener has run.
-$("editor").addEventListener("input", () => setTimeout(edited), true);
+// At the document, so that the editor has taken the text in. A timer might not run before the page is closed.
+document.addEventListener("input", ({ target }) => target.matches("#editor textarea") && edited());
 $("editor").addEventListener("click", ({ target, isTrusted }) => {
   if (!target.matches(".wb-question input")) return;
-  // The editor drops the focus at a click, after which no key would scroll the pull request.
-  if (!target.matches(":focus-visible")) setTimeout(focusItem);
   if (isTrusted) questions.markAfter(target.closest(".wb-question"));
   else delete target.closest(".wb-question").dataset.missing;
-  setTimeout(edited);
+  setTimeout(() => {
+    edited();
+    // The editor drops the focus at a click, after which no key would scroll the pull request.
+    if (isTrusted && document.activeElement === document.body) focusItem();
+  });
 }, true);
 
 function edited() {
@@ -187,6 +189,13 @@ tabs.onmessage = ({ data }) => data === screen?.assignment && catchUp();
 addEventListener("popstate", () => location.reload());
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
+// Like a double click, a double press must not pass over a screen that is only to be read.
+let pressed = 0;
+function submitByKey() {
+  if (Math.abs(Date.now() - pressed) > 500) act(submit);
+  pressed = Date.now();
+}
+
 const KEYS = {
   j: () => questions.move(1),
   k: () => questions.move(-1),
@@ -205,7 +214,7 @@ addEventListener("keydown", (event) => {
   const command = event.ctrlKey || event.metaKey;
   const typing = event.target.matches("textarea");
   let action = typing || command || event.altKey ? undefined : KEYS[event.key.toLowerCase()];
-  if (event.key === "Enter" && command) action = () => act(submit);
+  if (event.key === "Enter" && command) action = submitByKey;
   if (event.key === "Escape") action = focusItem;
   if (!action) return;
   event.preventDefault();

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.studio.crowds import assert_each_answered_once, rate_at_once
 from tests.studio.studies import LABELS, RUBRIC, answer, item
 from workbench.demo.client import RefusedError
 from workbench.records.errors import WorkbenchError
@@ -177,3 +178,9 @@ def test_a_second_serve_and_other_settings_are_refused_while_the_server_runs(ben
     with pytest.raises(WorkbenchError, match="with other settings"), connect(bench.home, elsewhere):
         pass
     assert bench.studio.alive
+
+
+@pytest.mark.parametrize("screens", [4, pytest.param(40, marks=pytest.mark.soak)])
+def test_fifty_raters_at_once_meet_no_error_loss_or_duplicate(bench, screens):
+    lists, _ = rate_at_once(bench, raters=50, screens=screens)
+    assert_each_answered_once(bench, lists)

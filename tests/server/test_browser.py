@@ -242,6 +242,25 @@ def test_a_narrow_window_keeps_all_within_reach_and_keys_scroll_what_is_being_re
     expect(page.locator(".pr-title")).to_be_in_viewport()
 
 
+def test_a_double_press_passes_one_screen_and_the_last_letter_typed_is_kept_at_once(context, bench):
+    bench.hand_out("rater", 2, round="feedback", questions=())
+    bench.hand_out("rater", 1)
+    context.clock.set_fixed_time("2030-01-01")
+    rater = start(context, bench)
+    for _ in range(2):
+        rater.page.keyboard.press("Control+Enter")
+        rater.settle()
+    assert rater.position == "2 of 2"
+
+    rater.submit()
+    rater.begin_round()
+    rater.page.keyboard.type("12e")
+    typed = "() => (document.execCommand('insertText', false, 'mid-sentence'), JSON.stringify(localStorage))"
+    assert "mid-sentence" in rater.page.evaluate(typed)
+    rater.open(bench.link("rater"))
+    assert (rater.chosen, rater.evidence) == (["yes", "high"], "mid-sentence")
+
+
 def test_two_people_can_share_a_browser(context, bench):
     lists = [bench.hand_out(person, 1) for person in ("one", "two")]
     one, two = start(context, bench, "one"), start(context, bench, "two")

@@ -1,4 +1,4 @@
-"""Each test here starts, stops or kills servers of its own."""
+"""Servers that are started, stopped, killed or starved."""
 
 import os
 import random
@@ -8,8 +8,10 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from unittest.mock import patch
 
 import httpx
 import psutil
@@ -31,6 +33,31 @@ with connect(pathlib.Path(sys.argv[1]), serving=True) as studio:
     print(studio.pid, flush=True)
     sys.stdin.read()
 """
+WATCH = """
+import pathlib, sys
+calls = pathlib.Path(__file__).with_name("calls").open("a", buffering=1)
+def refuse(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
+        print(event, arguments, file=calls)
+        raise OSError("no network")
+sys.addaudithook(refuse)
+"""
+
+
+@pytest.fixture(scope="module")
+def watched(tmp_path_factory):
+    """A server that notes every call out, started from an environment that asks for some."""
+    folder = tmp_path_factory.mktemp("watched")
+    (folder / "sitecustomize.py").write_text(WATCH)
+    with ExitStack() as running:
+        with patch.dict(os.environ, PYTHONPATH=str(folder), DJANGO_DB="postgresql", COLLECT_ANALYTICS="true"):
+            studio = running.enter_context(connect(folder / "server"))
+        yield folder / "server", studio
+
+
+@pytest.fixture
+def bench(watched):
+    return Bench(*watched)
 
 
 @contextmanager
@@ -99,6 +126,9 @@ def test_a_moved_folder_keeps_its_links_and_a_deleted_database_is_rebuilt(tmp_pa
 
     bench.home = bench.home.rename(tmp_path / "after")
     (bench.home / "label-studio" / "label_studio.sqlite3").unlink()
+    # As a server does that has not quite ended.
+    lingering = socket.create_server(("127.0.0.1", httpx.URL(link).port))
+    threading.Timer(0.1, lingering.close).start()
     with connect(bench.home) as bench.studio:
         bench.push(worklist)
         assert bench.link("rater") == link
@@ -109,25 +139,23 @@ def test_a_moved_folder_keeps_its_links_and_a_deleted_database_is_rebuilt(tmp_pa
         assert bench.studio.check(worklist, bench.answers()) == []
 
 
-def test_a_copy_is_a_study_of_its_own_beside_the_original_in_one_browser(tmp_path, browser):
-    original = Bench(tmp_path / "original")
-    with connect(original.home) as original.studio, browser.new_context() as context:
-        worklist = original.hand_out("rater", 1)
-        copy = Bench(shutil.copytree(original.home, tmp_path / "copy"))
-        copy.secret = original.secret
-        with (
-            pytest.raises(WorkbenchError, match=r"in use, perhaps by another study or a copy"),
-            connect(copy.home),
-        ):
-            pass
-        with connect(copy.home, Hosting(port=free_port())) as copy.studio:
-            raters = [RaterPage(context.new_page(), bench.link("rater")) for bench in (original, copy)]
-            for rater in raters:
-                rater.accept()
-            raters[0].answer("yes", "low")
-            raters[1].answer("no", "high")
+def test_a_copy_is_a_study_of_its_own_beside_the_original_in_one_browser(tmp_path, browser, bench):
+    worklist = bench.hand_out("rater", 1)
+    copy = Bench(shutil.copytree(bench.home, tmp_path / "copy"))
+    copy.secret = bench.secret
+    with (
+        pytest.raises(WorkbenchError, match="in use, perhaps by another study or a copy"),
+        connect(copy.home),
+    ):
+        pass
+    with connect(copy.home, Hosting(port=free_port())) as copy.studio, browser.new_context() as context:
+        raters = [RaterPage(context.new_page(), each.link("rater")) for each in (bench, copy)]
+        for rater in raters:
+            rater.accept()
+        raters[0].answer("yes", "low")
+        raters[1].answer("no", "high")
     screen = worklist.assignments[0].opaque_id
-    assert [bench.answers()[screen].labels["tested"] for bench in (original, copy)] == ["yes", "no"]
+    assert [each.answers()[screen].labels["tested"] for each in (bench, copy)] == ["yes", "no"]
 
 
 def test_a_busy_port_is_named_and_not_remembered(tmp_path):
@@ -142,46 +170,27 @@ def test_a_busy_port_is_named_and_not_remembered(tmp_path):
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux to limit another process")
-def test_a_disk_that_fills_refuses_clearly_and_recovers(tmp_path):
-    bench = Bench(tmp_path)
-    with connect(tmp_path) as bench.studio:
-        worklist = bench.hand_out("rater", 2)
-        client = bench.client("rater")
+def test_a_disk_that_fills_refuses_clearly_and_recovers(bench):
+    worklist = bench.hand_out("rater", 2)
+    client = bench.client("rater")
 
-        def limit_files_to(size):
-            for process in family(bench.studio.pid):
-                resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+    def limit_files_to(size):
+        for process in family(bench.studio.pid):
+            resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
-        # With the first, the journal's line is torn. With the second, the line fits and the database fails.
-        for room in (30, 3000):
-            screen = client.next_screen()
-            limit_files_to((tmp_path / JOURNAL).stat().st_size + room)
-            with pytest.raises(RefusedError, match="disk may be full"):
-                client.submit(screen, LABELS, screen.assignment)
-            limit_files_to(resource.RLIM_INFINITY)
+    # With the first, the journal's line is torn. With the second, the line fits and the database fails.
+    for room in (30, 3000):
+        screen = client.next_screen()
+        limit_files_to((bench.home / JOURNAL).stat().st_size + room)
+        with pytest.raises(RefusedError, match="disk may be full"):
             client.submit(screen, LABELS, screen.assignment)
-        assert_each_answered_once(bench, [worklist])
+        limit_files_to(resource.RLIM_INFINITY)
+        client.submit(screen, LABELS, screen.assignment)
+    assert_each_answered_once(bench, [worklist])
 
 
-def test_the_server_calls_nobody_whatever_the_environment_says(tmp_path, monkeypatch):
-    (tmp_path / "sitecustomize.py").write_text(f"""
-import sys
-calls = open({str(tmp_path / "calls")!r}, "a", buffering=1)
-def refuse(event, arguments):
-    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
-        print(event, arguments, file=calls)
-        raise OSError("no network")
-sys.addaudithook(refuse)
-""")
-    for name, value in {
-        "PYTHONPATH": tmp_path,
-        "DJANGO_DB": "postgresql",
-        "COLLECT_ANALYTICS": "true",
-    }.items():
-        monkeypatch.setenv(name, str(value))
-    bench = Bench(tmp_path / "server")
-    with connect(bench.home) as bench.studio:
-        worklist = bench.hand_out("rater", 1)
-        rate_until_it_dies(bench.client("rater"), [])
-        assert_each_answered_once(bench, [worklist])
-    assert (tmp_path / "calls").read_text() == ""
+def test_the_server_calls_nobody_whatever_the_environment_says(bench):
+    worklist = bench.hand_out("rater", 1)
+    rate_until_it_dies(bench.client("rater"), [])
+    assert_each_answered_once(bench, [worklist])
+    assert (bench.home.parent / "calls").read_text() == ""

@@ -16,32 +16,18 @@ from workbench.wire.hosting import last_hosting
 MANUAL = Path(__file__).parents[2] / "docs" / "hosting.md"
 
 
-@pytest.fixture
-def database(request):
-    if request.param == "sqlite":
-        yield None
-    else:
-        with postgresql() as url:
-            yield url
-
-
-@pytest.mark.parametrize("screens", [4, pytest.param(40, marks=pytest.mark.soak)])
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"], indirect=True)
-def test_fifty_raters_at_once_meet_no_error_loss_or_duplicate(tmp_path, database, screens):
-    with connect(tmp_path, Hosting(database=database)) as studio:
-        bench = Bench(tmp_path, studio)
-        lists, _ = rate_at_once(bench, raters=50, screens=screens)
-        assert_each_answered_once(bench, lists)
-    assert (tmp_path / "label-studio" / "label_studio.sqlite3").exists() == (database is None)
-
-
-def test_postgresql_belongs_to_one_folder_and_a_wrong_password_is_neither_shown_nor_kept(tmp_path):
+@pytest.mark.parametrize(("raters", "screens"), [(10, 4), pytest.param(50, 40, marks=pytest.mark.soak)])
+def test_postgresql_holds_a_crowd_for_one_folder_and_a_wrong_password_is_not_kept(tmp_path, raters, screens):
     bench = Bench(tmp_path / "original")
     with postgresql() as url:
         with connect(bench.home, Hosting(database=url)) as bench.studio:
+            lists, _ = rate_at_once(bench, raters=raters, screens=screens)
+            assert_each_answered_once(bench, lists)
             bench.hand_out("rater", 2)
             client = bench.client("rater")
             client.submit(client.next_screen(), LABELS)
+        assert not (bench.home / "label-studio" / "label_studio.sqlite3").exists()
+
         copy = shutil.copytree(bench.home, tmp_path / "copy")
         with (
             pytest.raises(WorkbenchError, match="holds something else: another study, a copy"),

@@ -31,6 +31,7 @@ LOG = "server.log"
 
 # Below the ports that systems hand to outgoing connections, so that it is still free next time.
 _PORTS = range(20000, 30000)
+_TRIES = 50
 _BOOT_SECONDS = 600
 # Label Studio also reads bare names such as HOST, PORT and DEBUG, so it inherits nothing else.
 _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "PYTHONPATH", "LD_LIBRARY_PATH", "SSL_CERT_FILE")
@@ -114,7 +115,8 @@ def _start(home: Path, wanted: Hosting | None) -> tuple[Hosting, subprocess.Pope
 def _listen(host: str, port: int | None) -> socket.socket:
     """Bind here, so that a busy port is reported at once and requests queue while the server loads."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    for candidate in [port] if port else random.SystemRandom().sample(_PORTS, 50):
+    # A server that is ending can give up its lock a moment before its port, so a given port is tried again.
+    for candidate in [port] * _TRIES if port else random.SystemRandom().sample(_PORTS, _TRIES):
         try:
             return socket.create_server((host, candidate), family=family, backlog=1024)
         except OSError as error:
@@ -122,6 +124,7 @@ def _listen(host: str, port: int | None) -> socket.socket:
                 raise WorkbenchError(
                     f"Cannot listen on {host}, port {candidate}: {error.strerror}."
                 ) from None
+        time.sleep(0.02)
     raise WorkbenchError(
         f"Port {candidate} is in use, perhaps by another study or a copy of this one. Stop what uses it, or "
         "run `workbench serve --port N`; links already sent then need the new port."
