@@ -3,6 +3,8 @@
 A command's module imports pandas and the like inside its function, so that `--help` stays quick.
 """
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -76,6 +78,9 @@ def exit_code(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
+    # Most objects come from imports and live to the end, so looking for garbage among them only costs time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A console that cannot show ≥ must not turn a verdict into a crash.
         sys.stdout.reconfigure(errors="replace")
