@@ -10,6 +10,7 @@ install: .venv/installed
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
 	$(PIP) --constraints requirements.lock --editable '.[dev]'
+	$(BIN)/python -m compileall -q workbench
 	touch $@
 
 demo: install

@@ -1,6 +1,8 @@
 """From pressing Submit to the next pull request painted, in Chromium.
 
-python -m benchmarks.next_screen PULL_REQUESTS.jsonl
+python -m benchmarks.next_screen [PULL_REQUESTS.jsonl]
+
+The default is the example's, which are all small.
 """
 
 import shutil
@@ -19,6 +21,7 @@ from workbench.records.item import Item
 from workbench.records.protocol import Blinding
 from workbench.records.pull_request import Entry
 from workbench.records.rubric import Rubric, rubric_path
+from workbench.records.shipped import EXAMPLE
 from workbench.sources import read_source
 from workbench.studio import connect
 
@@ -70,4 +73,4 @@ def size(item: Item) -> int:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(sys.argv[1], Path(scratch))
+        main(sys.argv[1] if sys.argv[1:] else str(EXAMPLE / "pull-requests.jsonl"), Path(scratch))

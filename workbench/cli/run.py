@@ -87,7 +87,9 @@ def _headline(summary: RunSummary, output: Output) -> None:
     if summary.discarded:
         output.say("Started afresh: the interrupted run had another instrument, rubric or set of items.")
     if summary.not_taken_on:
-        output.say(f"It does not take on {', '.join(summary.not_taken_on)}.")
+        output.say(
+            f"It does not take on {', '.join(summary.not_taken_on)}. A gate that tests those fails it."
+        )
 
 
 def _answers(summary: RunSummary, output: Output) -> None:
