@@ -41,7 +41,7 @@ bench: install
 
 lab: install
 	$(PIP) --constraints requirements.lock --editable '.[notebooks]'
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --allow-root notebooks
 
 docs: install
 	$(BIN)/python -m workbench.cli.manual > docs/cli.md
