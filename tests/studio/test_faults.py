@@ -96,7 +96,8 @@ def test_kill_9_of_the_server_or_its_parent_leaves_no_orphan_and_loses_no_answer
     for kill in range(kills):
         with serve_elsewhere(tmp_path) as (parent, server):
             with connect(tmp_path) as bench.studio:
-                lists = [bench.hand_out(f"r{n}", len(acknowledged) // 4 + 40) for n in range(4)]
+                # Counted from the journal, which also has the answers whose reply a kill cut off.
+                lists = [bench.hand_out(f"r{n}", len(bench.answers()) // 4 + 40) for n in range(4)]
                 clients = [bench.client(worklist.person) for worklist in lists]
             moment = len(acknowledged) + chance.randrange(1, 30)
             with ThreadPoolExecutor(4) as pool:
