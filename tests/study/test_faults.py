@@ -15,6 +15,7 @@ import time
 from contextlib import contextmanager
 
 import httpx
+import pandas as pd
 import pytest
 
 from tests.study.studies import (
@@ -33,6 +34,7 @@ from workbench import Study
 from workbench.cli import exit_code
 from workbench.demo.client import RaterClient
 from workbench.reference.folder import open_reference
+from workbench.wire.results import encode
 
 # Children start with everything imported, so that a kill lands in a command's work and not in its imports.
 PROCESSES = multiprocessing.get_context("forkserver")
@@ -98,7 +100,28 @@ def to_amend(folder):
     edit(study, "size = 8", "size = 30")
 
 
+def to_run(folder):
+    sealed(folder)
+    (folder / "judge.toml").write_text(
+        """name = "judge"\nversion = "1"\ncommand = ["echo", '{"tested": "yes", "risk": "low"}']\n"""
+    )
+
+
+def to_import(folder):
+    path = frozen_study(folder).export("r1", folder).tasks
+    annotations = [{"result": encode({"tested": "yes", "risk": "low"})}]
+    write_lines(
+        folder / "r1.json", [[t | {"annotations": annotations} for t in json.loads(path.read_text())]]
+    )
+
+
+CORRECT = "correct example/repo3#1003 --remove Raises"
+RUN = "run judge.toml v1 --runs 2 --out run.csv"
 COMMANDS = {
+    CORRECT: make_study,
+    "export --for r1": frozen_study,
+    "collect --from r1.json --rater r1": to_import,
+    RUN: to_run,
     "add more.jsonl": to_add,
     "freeze": lambda folder: make_study(folder, pool=40, size=40),
     "freeze --amend growth": to_amend,
@@ -109,17 +132,20 @@ COMMANDS = {
     "gate v1 results.csv": sealed,
     "adopt v2 --final results.csv": sealed,
 }
-# These refuse to be done twice, which after a late kill is right.
-ONCE_ONLY = ("pilot 10", "seal v1", "adopt v2 --final results.csv")
+# These refuse to be done twice, or twice at once, which is right.
+ONCE_ONLY = (CORRECT, RUN, "pilot 10", "seal v1", "adopt v2 --final results.csv")
 
 
 def outcome(folder):
     """All that the commands write, but for the times at which they did."""
     study = Study.open(folder)
-    tables = ("entries", "items", "sample", "rounds", "worklists", "assignments", "answers")
+    tables = ("entries", "corrections", "items", "sample", "rounds", "worklists", "assignments")
     sets = {path.name: open_reference(path) for path in sorted(folder.glob("v?"))}
     return (
         {table: sorted(study.store.rows(f"SELECT * FROM {table}"), key=str) for table in tables},
+        sorted(study.store.rows("SELECT status, json_remove(answer, '$.at') FROM answers")),
+        [path.read_bytes() for path in sorted(folder.glob("exports/person-*"))],
+        [pd.read_csv(path).drop(columns="seconds").to_csv() for path in folder.glob("run.csv")],
         study.lock and (study.lock.sample_hash, len(study.lock.amendments)),
         {name: each.manifest.files for name, each in sets.items()},
         [len(path.read_text().splitlines()) for path in folder.glob("v?/attempts.jsonl")],
