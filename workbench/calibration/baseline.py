@@ -66,7 +66,7 @@ def _pairs(new: Trial, old: Trial) -> Iterator[_Pair]:
         question, after = before.question.id, new.answers[before.question.id].of(old.covered)
         for criterion in (_AGREEMENT, *criteria):
             metric = OF_ANSWERS.get(criterion.metric)
-            if metric and before.labelled.any() and question in (criterion.questions or [question]):
+            if metric and before.labelled.any() and criterion.covers(question):
                 yield _Pair(
                     criterion, question, metric(after, criterion), metric(before, criterion), before.design
                 )

@@ -44,8 +44,7 @@ def _judgements(scope: Scope, trial: Trial | None) -> Iterator[Judgement]:
 
 
 def questions_of(criterion: Criterion, scope: Scope) -> list[Question]:
-    named = criterion.questions
-    return [question for question in scope.questions if named is None or question.id in named]
+    return [question for question in scope.questions if criterion.covers(question.id)]
 
 
 def _judge_answers(trial: Trial, answers: Answers, criterion: Criterion) -> Judgement:

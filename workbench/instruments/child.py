@@ -15,7 +15,8 @@ import anyio
 from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
-from workbench.instruments.instrument import Shown, as_data, digest
+from workbench.instruments.instrument import Shown, as_data
+from workbench.records.files import digest
 
 SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".r", ".php", ".go", ".java", ".jl"}
 _PROMPTS = {".txt", ".md", ".j2", ".jinja", ".prompt", ".yaml", ".yml"}

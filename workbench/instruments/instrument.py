@@ -17,6 +17,7 @@ from workbench.instruments.reply import Reply
 from workbench.records.base import Record
 from workbench.records.change import BlindView
 from workbench.records.errors import WorkbenchError, suggest
+from workbench.records.files import digest
 from workbench.records.rubric import Rubric
 
 Shown = dict[str, BlindView | str]
@@ -100,11 +101,6 @@ class Instrument(Record):
 
         async with self.connect(rubric) as ask:
             yield timed
-
-
-def digest(path: Path) -> str:
-    """A file's hash, the same in a checkout with either kind of line ending."""
-    return sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
 
 
 def as_data(shown: Shown) -> object:

@@ -72,6 +72,9 @@ class Criterion(Record):
     def threshold(self) -> float:
         return next(bound for bound in (self.at_least, self.at_most) if bound is not None)
 
+    def covers(self, question: str) -> bool:
+        return self.questions is None or question in self.questions
+
     def met_by(self, value: float) -> bool:
         return value >= self.threshold if self.at_most is None else value <= self.threshold
 

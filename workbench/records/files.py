@@ -1,8 +1,9 @@
-"""Files that appear whole or not at all."""
+"""Writing a file whole or not at all, and telling whether one has changed."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 
 
@@ -23,3 +24,8 @@ def whole_file(path: Path) -> Iterator[Path]:
 def write_whole(path: Path, content: bytes) -> None:
     with whole_file(path) as draft:
         draft.write_bytes(content)
+
+
+def digest(path: Path) -> str:
+    """A file's hash, the same in a checkout with either kind of line ending."""
+    return sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()

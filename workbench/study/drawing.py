@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from workbench.calibration.planning.simulation import PER_CLUSTER
+from workbench.calibration.planning.simulation import PER_CLUSTER, holdout
 from workbench.records.errors import WorkbenchError, suggest
 from workbench.records.pull_request import Fact
 from workbench.stats.sampling import stratified_sample
@@ -61,7 +61,8 @@ def draw_sample(study: Study, ids: Sequence[str], earlier: Sequence[Drawn]) -> l
         raise WorkbenchError(f"study.toml, sample: {error} Add to the pool, or change the sample.") from None
     cluster_of = dict(zip(ids, clusters, strict=True)) if clusters else {}
     new = [item for item in weights if item not in splits]
-    aside = round(design.development * design.size) - sum(split == "development" for split in splits.values())
+    development = design.size - holdout(study.protocol, design.size)
+    aside = development - sum(split == "development" for split in splits.values())
     if aside > 0:
         chosen = stratified_sample(new, [strata[item] for item in new], aside, seed=seed + 1)
         splits |= dict.fromkeys(chosen, "development")

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from pydantic import ValidationError
 
+from workbench.records import files
 from workbench.records.base import Record
 from workbench.records.errors import WorkbenchError
 from workbench.records.protocol import Protocol, check_criteria
@@ -141,5 +142,4 @@ def _file_hashes(folder: Path, protocol: Protocol) -> dict[str, str]:
 def _file_hash(path: Path) -> str:
     if not path.is_file():
         raise WorkbenchError(f"{PROTOCOL_FILE} names {path}, which is not there.")
-    # Git may change line endings, which changes nothing that is locked.
-    return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+    return files.digest(path)

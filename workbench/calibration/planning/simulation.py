@@ -45,7 +45,7 @@ def holdout(protocol: Protocol, size: int) -> int:
 
 
 def criteria_for(protocol: Protocol, question: Question) -> tuple[Criterion, ...]:
-    return tuple(it for it in protocol.criteria if it.questions is None or question.id in it.questions)
+    return tuple(it for it in protocol.criteria if it.covers(question.id))
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.instruments.instrument import Instrument, Shown, digest
+from workbench.instruments.instrument import Instrument, Shown
 from workbench.instruments.reply import Outcome
 from workbench.records import comments, paths
 from workbench.records.base import Record
 from workbench.records.change import BlindView
+from workbench.records.files import digest
 from workbench.records.rubric import Rubric
 
 RULE_PAIR = "module_unit"
