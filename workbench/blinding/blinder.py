@@ -76,7 +76,7 @@ class Blinder:
         checks = (
             Check(name=hide(check.name, "path"), conclusion=check.conclusion)
             for check in change.checks
-            if not any(self._tells.find("checks", check.name))
+            if not self._tells.find("checks", check.name)
         )
         view = BlindView(
             title="",

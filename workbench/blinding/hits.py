@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from stringzilla import contains
+
 MASK = "▒▒▒"
 """Stands for any name, address, link or number, whoever wrote it. It shows neither kind nor length."""
 
@@ -18,7 +20,7 @@ class Hit(NamedTuple):
 
 def occurs(name: str, text: str) -> bool:
     """Tell whether a text holds a name, in any letter case. Most do not, and need no pattern compiled."""
-    return name.lower() in _lowered(text)
+    return contains(_lowered(text), name.lower())
 
 
 @lru_cache(maxsize=2)  # Each text is searched for several names, with its code and without.

@@ -66,7 +66,7 @@ class Redactor:
 
     def possible_tells(self, text: str, form: Form) -> Iterator[Hit]:
         """Find what may be a tell but is left in on purpose, because it may be evidence."""
-        anywhere = list(self._tells.find("suspects", text))
+        anywhere = self._tells.find("suspects", text)
         yield from anywhere
         for found in self._identities.repositories(text):
             yield Hit(*found.span(), "names the repository")
@@ -101,15 +101,11 @@ class Redactor:
         elif form == "prose":
             prose = markup.without_code(text)
             yield from self._tells.find("passages", prose)
-            yield from (hit for hit in self._tells.find("prompts", prose) if not self._is_about("prompt"))
-            sentences = [*self._tells.find("sentences", prose), *self._disclosures(prose)]
-            yield from markup.whole_sentences(prose, sentences)
-
-    def _disclosures(self, prose: str) -> Iterator[Hit]:
-        """Find where an AI is credited with the work. A change that is about that AI must speak of it."""
-        for hit in self._tells.find("disclosures", prose):
-            if not self._is_about(prose[hit.start : hit.end]):
-                yield hit
+            if found := self._tells.find_each(("prompts", "sentences", "disclosures"), prose):
+                yield from (hit for hit in found["prompts"] if not self._is_about("prompt"))
+                # A change that is about an AI must speak of it.
+                credits = (hit for hit in found["disclosures"] if not self._is_about(prose[hit.start : hit.end]))
+                yield from markup.whole_sentences(prose, [*found["sentences"], *credits])
 
     def _is_about(self, assistant: str) -> bool:
         """Tell whether the title names it, or the code does so more than in passing, as a lockfile may."""

@@ -1,10 +1,11 @@
 """The patterns that give a pull request away: the shipped file, and a protocol's additions to it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import re2
 from pydantic import Field
@@ -47,6 +48,12 @@ class TellsFile(Record):
     prose_suspects: Patterns = Field(default_factory=dict)
 
 
+class _Tell(NamedTuple):
+    table: Table
+    kind: str
+    pattern: str
+
+
 class Tells:
     """Patterns run on RE2, which cannot backtrack, so no text and no added pattern can make blinding hang."""
 
@@ -58,31 +65,36 @@ class Tells:
                 names.setdefault(name, []).extend(patterns)
         self._any_of = {name: "|".join(patterns) for name, patterns in names.items()}
         # A lookup in the shared cache compares every pattern, which costs more than searching a short text.
-        self._sets: dict[Table, Any] = {}
-        self._tables = {
-            table: tuple(
-                (kind, self._expanded(pattern))
-                for file in files
-                for kind, patterns in getattr(file, table).items()
-                for pattern in patterns
-            )
+        self._searches: dict[tuple[Table, ...], tuple[tuple[_Tell, ...], Any]] = {}
+        self._tells = [
+            _Tell(table, kind, self._expanded(pattern))
             for table in get_args(Table)
-        }
+            for file in files
+            for kind, patterns in getattr(file, table).items()
+            for pattern in patterns
+        ]
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave the compiled sets behind, since RE2's cannot be sent to another process."""
-        return self.__dict__ | {"_sets": {}}
+        return self.__dict__ | {"_searches": {}}
 
-    def find(self, table: Table, text: str) -> Iterator[Hit]:
-        """Yield each match in the text or, where a pattern has a group called `tell`, that part of it."""
-        entries = self._tables[table]
-        if table not in self._sets:
-            self._sets[table] = _pattern_set(entries)
-        for index in sorted(self._sets[table].Match(text) or ()):
-            kind, pattern = entries[index]
+    def find(self, table: Table, text: str) -> list[Hit]:
+        """Return each match in the text or, where a pattern has a group called `tell`, that part of it."""
+        return self.find_each((table,), text)[table]
+
+    def find_each(self, tables: tuple[Table, ...], text: str) -> dict[Table, list[Hit]]:
+        """Find the matches of several tables in one pass. With too many patterns, the pass gets slower."""
+        if tables not in self._searches:
+            tells = tuple(tell for tell in self._tells if tell.table in tables)
+            self._searches[tables] = tells, _pattern_set(tells)
+        tells, patterns = self._searches[tables]
+        found: dict[Table, list[Hit]] = defaultdict(list)
+        for index in sorted(patterns.Match(text) or ()):
+            table, kind, pattern = tells[index]
             for start, end in _spans(pattern, text):
                 if not self.is_one("ordinary", text[start:end]):
-                    yield Hit(start, end, kind)
+                    found[table].append(Hit(start, end, kind))
+        return found
 
     def is_one(self, names: Literal["agent", "ordinary", "annotation"], word: str) -> bool:
         """Whether a word is on one of the lists under [names]."""
@@ -154,14 +166,14 @@ def _is_one(pattern: str, word: str) -> bool:
 
 
 @cache
-def _pattern_set(entries: tuple[tuple[str, str], ...]) -> Any:
-    """Compile a set that says in one pass which of a table's patterns may match. Most texts match none.
+def _pattern_set(tells: tuple[_Tell, ...]) -> Any:
+    """Compile a set that says in one pass which patterns may match. Most texts match none.
 
     In the set, a repeat such as `.{0,80}` has no bound. RE2 would count it with a state for each length, and
     spend twenty times as long on building states as on searching.
     """
     patterns = re2.Set.SearchSet(_options())
-    for _, pattern in entries:
-        patterns.Add(f"(?m){_LONG_REPEAT.sub('*', pattern)}")
+    for tell in tells:
+        patterns.Add(f"(?m){_LONG_REPEAT.sub('*', tell.pattern)}")
     patterns.Compile()
     return patterns

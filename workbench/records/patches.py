@@ -71,5 +71,8 @@ def patch_lines(patch: str) -> Iterator[PatchLine]:
 
 def added_and_removed(patch: str | None) -> tuple[int, int]:
     """How many lines a patch adds, and how many it removes."""
+    # The server imports this module, and has no StringZilla.
+    import stringzilla
+
     text = f"\n{patch or ''}"
-    return text.count("\n+"), text.count("\n-")
+    return stringzilla.count(text, "\n+"), stringzilla.count(text, "\n-")

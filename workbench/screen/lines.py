@@ -1,10 +1,9 @@
 """A patch as numbered, coloured lines."""
 
 import re
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
+from functools import cache
 from html import escape
-from itertools import chain, count, repeat
 
 import pcre2
 
@@ -19,10 +18,8 @@ MINUS = "&#8722;"
 # The browser lays out only the blocks that are near the viewport.
 _LINES_PER_BLOCK = 40
 _SIGN = pcre2.compile(r"^[-+ ]", pcre2.MULTILINE)
-# This runs on the lines' signs.
-_REMOVED_THEN_ADDED = re.compile(r"(?P<removed>-++)(?P<added>\+*+)")
-# Longer runs match in length mostly by chance.
-_MOST_PAIRED = 12
+# This runs on the lines' signs. Longer runs match in length mostly by chance.
+_REMOVED_THEN_ADDED = re.compile(r"(?P<removed>-(?<!--)-{0,11}+)(?P<added>\+++)")
 
 
 def lines_html(path: str, patch: str, anchors: Mapping[str, Citation]) -> str:
@@ -32,7 +29,7 @@ def lines_html(path: str, patch: str, anchors: Mapping[str, Citation]) -> str:
         patch = patch.replace("\r\n", "\n").removesuffix("\r").replace("\r", "␍")
     hunks = hunks_of(patch)
     digits = max(len(str(max(map(_last_number, hunks)))), 2)
-    rows = [row for hunk in hunks for row in _rows(path, hunk, digits)]
+    rows = _rows(path, hunks, digits)
     if anchors:
         _add_anchors(rows, list(patch_lines(patch)), anchors)
     blocks = (rows[start : start + _LINES_PER_BLOCK] for start in range(0, len(rows), _LINES_PER_BLOCK))
@@ -56,37 +53,48 @@ def _add_anchors(rows: list[str], lines: list[PatchLine], anchors: Mapping[str, 
 
 
 def _last_number(hunk: Hunk) -> int:
-    sides = zip((hunk.old, hunk.new), hunk.lengths, strict=True)
-    return max((first + length - 1 for first, length in sides if length), default=0)
+    old_lines, new_lines = hunk.lengths
+    last_old = hunk.old + old_lines - 1 if old_lines else 0
+    last_new = hunk.new + new_lines - 1 if new_lines else 0
+    return max(last_old, last_new)
 
 
-def _rows(path: str, hunk: Hunk, digits: int) -> list[str]:
-    blank = " " * digits
-    old, new = _numbers(hunk.old, digits), _numbers(hunk.new, digits)
-    rows = [f'<p class="pr-hunk">{escape(hunk.header)}</p>'] if hunk.header else []
-    for sign, text in zip(hunk.signs, _coloured_texts(path, hunk), strict=True):
-        if sign == "+":
-            rows.append(f"<ins><i>{blank} {next(new)} + </i>{text}</ins>")
-        elif sign == "-":
-            rows.append(f"<del><i>{next(old)} {blank} {MINUS} </i>{text}</del>")
-        elif sign == "\\":
-            # Git's note about a missing newline is not code.
-            rows.append(f'<p class="pr-hunk">{without_tags(text)}</p>')
-        else:
-            rows.append(f"<p><i>{next(old)} {next(new)}   </i>{text}</p>")
+def _rows(path: str, hunks: Sequence[Hunk], digits: int) -> list[str]:
+    numbers, blank = _line_numbers(digits), " " * digits
+    before_added, after_removed = f"<ins><i>{blank} ", f" {blank} {MINUS} </i>"
+    rows = []
+    for hunk in hunks:
+        if hunk.header:
+            rows.append(f'<p class="pr-hunk">{escape(hunk.header)}</p>')
+        old, new = hunk.old, hunk.new
+        for sign, text in zip(hunk.signs, _coloured_texts(path, hunk), strict=True):
+            if sign == "+":
+                rows.append(f"{before_added}{numbers[new]} + </i>{text}</ins>")
+                new += 1
+            elif sign == "-":
+                rows.append(f"<del><i>{numbers[old]}{after_removed}{text}</del>")
+                old += 1
+            elif sign == "\\":
+                # Git's note about a missing newline is not code.
+                rows.append(f'<p class="pr-hunk">{without_tags(text)}</p>')
+            else:
+                rows.append(f"<p><i>{numbers[old]} {numbers[new]}   </i>{text}</p>")
+                old, new = old + 1, new + 1
     return rows
 
 
-def _numbers(first: int, digits: int) -> Iterator[str]:
-    """Count from `first`, as text of one width."""
-    hundred, rest = divmod(first, 100)
-    later = chain.from_iterable(map(_hundred_numbers, count(hundred + 1), repeat(digits)))
-    return chain(_hundred_numbers(hundred, digits)[rest:], later)
+class _LineNumbers(dict[int, str]):
+    """Numbers as text of one width. Each is written once, since most files show the same ones."""
+
+    def __init__(self, digits: int) -> None:
+        self._digits = digits
+
+    def __missing__(self, number: int) -> str:
+        self[number] = str(number).rjust(self._digits)
+        return self[number]
 
 
-@lru_cache(maxsize=512)
-def _hundred_numbers(hundred: int, digits: int) -> list[str]:
-    return [str(number).rjust(digits) for number in range(100 * hundred, 100 * hundred + 100)]
+_line_numbers = cache(_LineNumbers)
 
 
 def _coloured_texts(path: str, hunk: Hunk) -> list[str]:
@@ -95,8 +103,9 @@ def _coloured_texts(path: str, hunk: Hunk) -> list[str]:
     texts = coloured(_SIGN.sub("", hunk.body[1:]), path)
     # As on GitHub, lines are paired only where as many are added as removed.
     for run in _REMOVED_THEN_ADDED.finditer(hunk.signs):
-        removed_lines, added_lines = range(*run.span("removed")), range(*run.span("added"))
-        if len(removed_lines) == len(added_lines) <= _MOST_PAIRED:
-            for removed, added in zip(removed_lines, added_lines, strict=True):
+        length = len(run["removed"])
+        if length == len(run["added"]):
+            for removed in range(*run.span("removed")):
+                added = removed + length
                 texts[removed], texts[added] = marked(texts[removed], texts[added])
     return texts

@@ -9,6 +9,7 @@ import re
 import tomllib
 from functools import cache
 from html import escape
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ import pcre2
 
 _NOTHING = "(?!)"
 _NUMBER = r"\d[\w.]*+"
-_PASS_OVER = r"(?:\w++| ++)(*SKIP)(*FAIL)"
+_PASS_OVER = "(*SKIP)(*FAIL)"
 _REST_OF_DOCSTRING = r'(?:[^"]++|"(?!""))*+(?:"""|\z)'
 # These run on escaped text. Each also ends at the end of its line or hunk, so none is ever tried twice.
 _FORMS = {
@@ -61,14 +62,22 @@ def _pattern(suffix: str) -> Any:
     if language is None:
         return None
     comments, strings = _any_form(language["comments"]), _any_form(language["strings"])
-    keywords = "|".join(language.get("keywords", "true false null").split())
+    keywords = _any_word(language.get("keywords", "true false null"))
     names = language.get("names", _NOTHING)
     # The mark after each kind of token gives its CSS class. Keywords are the commonest kind, and have none.
     return pcre2.compile(
-        rf'(?:{comments})(*MARK: class="c")|(?:{strings})(*MARK: class="s")|(?:{names})(*MARK: class="t")'
-        rf'|\b(?:{keywords})\b|\b{_NUMBER}(*MARK: class="n")|{_PASS_OVER}',
+        rf'(?:{names})(*MARK: class="t")'
+        rf'|\b(?=\w)(?:(?:{keywords})\b|{_NUMBER}(*MARK: class="n")|\w++{_PASS_OVER})'
+        rf'|(?:{comments})(*MARK: class="c")|(?:{strings})(*MARK: class="s")| ++{_PASS_OVER}',
         pcre2.MULTILINE | pcre2.ASCII | (pcre2.IGNORECASE if language.get("any_case") else 0),
     )
+
+
+def _any_word(words: str) -> str:
+    """Group the words by their first letters, so that a word of the code is compared with few of them."""
+    by_letter = groupby(sorted(words.split()), key=lambda word: word[0])
+    groups = (f"{letter}(?:{'|'.join(word[1:] for word in group)})" for letter, group in by_letter)
+    return "|".join(groups) or _NOTHING
 
 
 def _any_form(names: str) -> str:

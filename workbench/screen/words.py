@@ -1,6 +1,7 @@
 """Marks on the words that differ between a removed line and the added line that takes its place."""
 
 import re
+from operator import ne
 
 _TOKEN = re.compile(r"<[^>]*+>|&\w++;|\w++| ++|.")
 _TEXT = re.compile(r"(?:^|(?<=>))[^<]++")
@@ -27,10 +28,8 @@ def without_tags(html: str) -> str:
 
 
 def _common_prefix_length(before: list[str], after: list[str]) -> int:
-    for index, (old, new) in enumerate(zip(before, after, strict=False)):
-        if old != new:
-            return index
-    return min(len(before), len(after))
+    differs = [*map(ne, before, after), True]
+    return differs.index(True)
 
 
 def _visible_length(html: str) -> int:
