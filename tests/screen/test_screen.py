@@ -163,6 +163,27 @@ def test_markdown_is_rendered_and_no_word_is_lost():
     assert texts(tree, "//td") == ["1"]
 
 
+MARKDOWN_WITHOUT_TAGS = st.lists(
+    st.sampled_from(
+        [
+            *("word", " ", "\n", "\n\n", "# ", "- ", "3. ", "- [x] ", "> ", "> [!NOTE]\n", "---", "    ", "\\"),
+            *("*", "**", "~~", "`", "\n```\n", "\n```py\n", "|a|\n|-|\n", "|a|\n|:-|\n", "[a](/b)", "![a](/b)"),
+            *("[a]()", "&lt;script&gt;", "&#60;img&#62;", "&amp;", '"', ">"),
+        ]
+    )
+).map("".join)
+
+
+@given(MARKDOWN_WITHOUT_TAGS)
+def test_markdown_that_skips_the_sanitiser_has_nothing_for_it_to_change(text):
+    shown = html.fromstring(markdown_html(text))
+    sanitised = html.fromstring(markdown_html(f"<span></span>\n\n{text}"))
+    assert [(each.tag, dict(each.attrib)) for each in shown.iterdescendants()] == [
+        (each.tag, dict(each.attrib)) for each in sanitised.iterdescendants()
+    ][1:]
+    assert shown.text_content().split() == sanitised.text_content().split()
+
+
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_each_newline_breaks_a_line_of_prose_and_code_keeps_its_spaces(newline):
     text = "one\ntwo\\\nthree\n\n```\na  \n\nb \\\nc\n```".replace("\n", newline)

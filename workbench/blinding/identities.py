@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from stringzilla import contains
+
 from workbench.blinding.hits import Hit, matches, occurs
 from workbench.blinding.tells import Tells
 from workbench.records.names import is_ordinary_word
@@ -32,6 +34,7 @@ _WORD_IN_A_PATH = re.compile(r"[^\W_]++")
 # In code, a short run of letters is more likely a variable or a package than a login.
 _SHORTEST_IN_CODE = 6
 _SHORTEST_IN_PROSE = 4
+_SHORTEST_HASH = 7
 
 
 class Identities:
@@ -57,7 +60,8 @@ class Identities:
             if not (in_code and _is_in_a_path(found)):
                 yield Hit(*found.span(), "repository")
         for number in self._numbers:
-            yield from _own_number(number, text)
+            if contains(text, number[:_SHORTEST_HASH]):
+                yield from _own_number(number, text)
 
     def repositories(self, text: str) -> Iterator[re.Match[str]]:
         for slug in self._slugs:
@@ -136,8 +140,8 @@ def _people(pull_request: PullRequest) -> set[str]:
 
 def _own_number(number: str, text: str) -> Iterator[Hit]:
     if not number.isdigit() or len(number) > 9:
-        if len(number) >= 7 and number[:7] in text:
-            yield from matches(rf"\b{re.escape(number[:7])}\w*", text, "commit")
+        if len(number) >= _SHORTEST_HASH:
+            yield from matches(rf"\b{re.escape(number[:_SHORTEST_HASH])}\w*", text, "commit")
         return
     end = 0
     while (start := text.find(number, end)) >= 0:

@@ -104,8 +104,8 @@ class Redactor:
             if found := self._tells.find_each(("prompts", "sentences", "disclosures"), prose):
                 yield from (hit for hit in found["prompts"] if not self._is_about("prompt"))
                 # A change that is about an AI must speak of it.
-                credits = (hit for hit in found["disclosures"] if not self._is_about(prose[hit.start : hit.end]))
-                yield from markup.whole_sentences(prose, [*found["sentences"], *credits])
+                told = (hit for hit in found["disclosures"] if not self._is_about(prose[hit.start : hit.end]))
+                yield from markup.whole_sentences(prose, [*found["sentences"], *told])
 
     def _is_about(self, assistant: str) -> bool:
         """Tell whether the title names it, or the code does so more than in passing, as a lockfile may."""

@@ -40,9 +40,16 @@ def markdown_html(text: str, *, line_breaks: bool = False) -> str:
     html = _with_line_breaks(text) if line_breaks else pyromark.html(text, options=GITHUB_MARKDOWN)
     if html.count("<") > _MOST_TAGS:
         return _as_typed(text)
+    # Otherwise every tag is the parser's own, and is kept as it is.
+    if "<" in text or '="' in html:
+        html = _cleaned(html)
+    return f'<div class="pr-text">{html}</div>'
+
+
+def _cleaned(html: str) -> str:
     html = _ALERT.sub(lambda alert: f"<blockquote><strong>{alert[1].title()}</strong>", html)
     html = _AFTER_A_BOX.sub(r"\1 ", html)
-    return f'<div class="pr-text">{_CLEANER.clean(_OTHER_TAG.sub(_readable, html))}</div>'
+    return _CLEANER.clean(_OTHER_TAG.sub(_readable, html))
 
 
 def _with_line_breaks(text: str) -> str:

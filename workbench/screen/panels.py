@@ -25,6 +25,11 @@ def item_html(item: Item, anchors: Mapping[str, Citation] | None = None) -> str:
 
     `anchors` gives element ids to citations, so that a page with no script can link to their lines.
     """
+    return "".join(item_pieces(item, anchors))
+
+
+def item_pieces(item: Item, anchors: Mapping[str, Citation] | None = None) -> list[str]:
+    """The same HTML, in pieces."""
     passages = [_passage(panel, panel.content) for panel in item.panels if isinstance(panel.content, str)]
     views = [(panel.name, panel.content) for panel in item.panels if isinstance(panel.content, BlindView)]
     pieces = ['<div class="pr">', *passages, '<div class="pr-views">']
@@ -36,7 +41,7 @@ def item_html(item: Item, anchors: Mapping[str, Citation] | None = None) -> str:
         pieces.append("</section>")
     pieces.append("</div></div>")
     # PostgreSQL cannot store a NUL in a task.
-    return "".join(piece.replace("\0", "␀") for piece in pieces)
+    return [piece.replace("\0", "␀") for piece in pieces]
 
 
 def _what_is_missing(view: BlindView, evidence: Evidence) -> str:

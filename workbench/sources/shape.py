@@ -22,9 +22,7 @@ class SourceObject(Record):
         if not isinstance(data, dict):
             raise ValueError(f"expected an object, and found {repr(data)[:40]}.")
         # pandas writes a missing value as NaN, the one value that differs from itself.
-        given = {key: value for key, value in data.items() if value is not None and value == value}
-        fields = cls.__pydantic_fields__
-        return {_plain(key) if _plain(key) in fields else key: value for key, value in given.items()}
+        return {_field(cls, key): value for key, value in data.items() if value is not None and value == value}
 
     @classmethod
     def of(cls, data: object) -> Self:
@@ -43,5 +41,7 @@ def ungrouped(count: Any) -> Any:
 
 
 @lru_cache(maxsize=1024)
-def _plain(key: str) -> str:
-    return "_".join(key.lower().split())
+def _field(shape: type[SourceObject], key: str) -> str:
+    """Return the field that a key means, or else the key as it is."""
+    plain = "_".join(key.lower().split())
+    return plain if plain in shape.model_fields else key

@@ -10,9 +10,9 @@ from workbench.records.rubric import Rubric
 from workbench.screen import item_html
 
 
-def view_data(item: Item) -> dict[str, Any]:
+def view_data(item: Item, html: Callable[[Item], object] = item_html) -> dict[str, Any]:
     """Return the part of a task that is the same for every rater, and is most of the work."""
-    return {"html": item_html(item), "lines": shown_lines(item)}
+    return {"html": html(item), "lines": shown_lines(item)}
 
 
 def task_data(

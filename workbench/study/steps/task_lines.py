@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 
+import orjson
 import pcre2
-from pydantic_core import to_json
 
-from workbench.labelling.studio.tasks import task_data
+from workbench.labelling.studio.tasks import task_data, view_data
 from workbench.records.item import Item
 from workbench.records.rounds import Assignment
 from workbench.records.rubric import Rubric
+from workbench.screen import item_pieces
 from workbench.study.items.views import over_blind_items
 from workbench.study.secret import Secret
 from workbench.study.state import StudyState
@@ -32,6 +33,13 @@ def _task_line(rubric: Rubric, secret: Secret, item: Item) -> bytes:
         position=1,
         questions=rubric.question_ids,
     )
-    line = to_json({"item": item.id, "data": task_data(item, assignment, rubric)})
+    data = task_data(item, assignment, rubric, partial(view_data, html=_html_as_json))
+    line = orjson.dumps({"item": item.id, "data": data}, option=orjson.OPT_APPEND_NEWLINE)
     escaped: bytes = _LINE_SEPARATOR.sub(lambda found: b"\\u%04x" % ord(found[0].decode()), line)
-    return escaped + b"\n"
+    return escaped
+
+
+def _html_as_json(item: Item) -> orjson.Fragment:
+    """Encode each piece apart. Most are ASCII, but one mask in their join would make all of it slow."""
+    unquoted = (orjson.dumps(piece)[1:-1] for piece in item_pieces(item))
+    return orjson.Fragment(b"".join([b'"', *unquoted, b'"']))
