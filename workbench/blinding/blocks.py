@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import count, repeat
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import pyromark
 
-from workbench.blinding.emoji import emoji_as_words, without_emoji
+from workbench.blinding.emoji import emoji_as_words, may_hold_emoji, without_emoji
 from workbench.records.markdown import GITHUB_MARKDOWN, is_too_costly
+
+Kind = Literal["paragraph", "heading", "verbatim"]
+"""Code and tables are verbatim: their layout is part of what they say."""
 
 UNTICKED = "(not ticked) "
 
@@ -28,14 +32,17 @@ _BACKTICKS = re.compile(r"`++")
 _ENDS_A_PARAGRAPH = {"Paragraph", "Item", "List", "Rule", "CodeBlock", "Table", "HtmlBlock", "Heading"}
 
 
-class Block(NamedTuple):
-    kind: Literal["paragraph", "heading", "verbatim"]
-    """Code and tables are verbatim: their layout is part of what they say."""
+@dataclass(slots=True)
+class Block:
+    kind: Kind
     text: str
     quoted: bool = False
     listed: bool = False
     number: int | None = None
     """That of the numbered point which it begins."""
+
+    def with_text(self, text: str, kind: Kind | None = None) -> "Block":
+        return Block(kind or self.kind, text, self.quoted, self.listed, self.number)
 
 
 def blocks_of(markdown: str, *, reads_html: bool = True) -> list[Block]:
@@ -51,6 +58,8 @@ class _Reader:
         self._source = markdown.encode()
         self._events: Iterator[Any] = iter(pyromark.events_with_range(markdown, options=GITHUB_MARKDOWN))
         self._reads_html = reads_html
+        self._has_escapes = "\\" in markdown
+        self._has_emoji = may_hold_emoji(markdown)
         self._blocks: list[Block] = []
         self._pieces: list[str] = []
         self._quotes: list[bool] = []
@@ -89,12 +98,13 @@ class _Reader:
 
     def _text(self, start: int, end: int) -> None:
         # The parser leaves an escape's backslash out of the text that follows it.
-        if self._source[start - 1 : start] == b"\\" and not self._source[start : start + 1].isalnum():
+        follows_backslash = self._has_escapes and self._source[start - 1 : start] == b"\\"
+        if follows_backslash and not self._source[start : start + 1].isalnum():
             start -= 1
         text = self._source[start:end].decode()
-        if self._in_heading:
+        if self._has_emoji and self._in_heading:
             text = without_emoji(text)
-        elif ":" in text or not text.isascii():
+        elif self._has_emoji and (":" in text or not text.isascii()):
             text = emoji_as_words(text, starts_line=not self._pieces or self._pieces[-1] == "\n")
         self._pieces.append(text)
 
@@ -103,12 +113,12 @@ class _Reader:
         # A box's mark comes before the paragraph that it belongs to.
         if self._pieces and tag in _ENDS_A_PARAGRAPH and self._pieces != [UNTICKED]:
             self._finish("paragraph")
-        if tag == "Heading":
+        if tag == "Item":
+            self._number = next(self._lists[-1])
+        elif tag == "Heading":
             self._in_heading = True
         elif tag == "List":
             self._lists.append(repeat(None) if detail is None else count(detail))
-        elif tag == "Item":
-            self._number = next(self._lists[-1])
         elif tag == "BlockQuote":
             self._finish("paragraph")
             self._quotes.append(detail is None)
@@ -127,9 +137,14 @@ class _Reader:
 
     def _end(self, element: Any) -> None:
         tag, _ = _named(element)
-        if tag == "Heading":
+        if tag in ("Item", "Paragraph"):
+            self._finish("paragraph")
+        elif tag == "Heading":
             self._finish("heading")
             self._in_heading = False
+        elif tag == "List":
+            self._lists.pop()
+            self._number = None
         elif tag == "Strikethrough":
             self._pieces.append("~~")
         elif tag == "TableCell":
@@ -145,11 +160,6 @@ class _Reader:
             self._rows = []
         elif tag == "BlockQuote":
             self._quotes.pop()
-        elif tag == "List":
-            self._lists.pop()
-            self._number = None
-        elif tag in _ENDS_A_PARAGRAPH:
-            self._finish("paragraph")
 
     def _emphasis(self, tag: str, start: int, end: int) -> None:
         """Keep as code what Markdown only mistook for emphasis, such as __init__ or the stars of a*b*c."""
@@ -180,23 +190,23 @@ class _Reader:
                 pieces.append(" ")
         return "".join(pieces)
 
-    def _finish(self, kind: Literal["paragraph", "heading"]) -> None:
+    def _finish(self, kind: Kind) -> None:
         if self._pieces:
             self._add(kind, "".join(self._pieces).strip())
             self._pieces = []
 
-    def _add(self, kind: Literal["paragraph", "heading", "verbatim"], text: str) -> None:
+    def _add(self, kind: Kind, text: str) -> None:
         if text:
             self._blocks.append(Block(kind, text, any(self._quotes), bool(self._lists), self._number))
             self._number = None
 
 
 def _named(event: Any) -> tuple[str, Any]:
-    """Split one of the parser's values, which is a name, or a mapping from a name to its details."""
+    """Take apart one of the parser's values, which is a name, or a mapping from a name to its details."""
     if isinstance(event, str):
         return event, None
-    ((name, details),) = event.items()
-    return name, details
+    named: tuple[str, Any] = event.popitem()
+    return named
 
 
 def _longest_backticks(code: str) -> int:

@@ -2,6 +2,8 @@
 
 import re
 
+import pcre2
+
 _PASSED = "✅✔✓☑🟢"
 _FAILED = "❌✖✗✘❎🔴⛔🚫"
 _WARNING = "⚠"
@@ -11,6 +13,12 @@ _JOINERS = "\ufe0f\u200d\u20e3\U000e0020-\U000e007f"
 _EMOJI = re.compile(rf"[{_PICTURES}\ufe0f][{_JOINERS}]*+(?P<space> *+)")
 _SHORTCODE = re.compile(r":(?<!\S:)([a-z][a-z0-9_]{2,40}|x|[+-]1):(?!\S)")
 _SHORTCODES = {"white_check_mark": "✅", "heavy_check_mark": "✅", "x": "❌", "warning": "⚠"}
+_PICTURE_OR_SHORTCODE = pcre2.compile(rf"[{_PICTURES}\N{{U+FE0F}}]|:[a-z0-9_+-]++:")
+
+
+def may_hold_emoji(text: str) -> bool:
+    """Tell quickly whether any part of a text needs the functions below."""
+    return _PICTURE_OR_SHORTCODE.search(text) is not None
 
 
 def without_emoji(text: str) -> str:

@@ -64,7 +64,7 @@ def plain_style(markdown: str) -> str:
             paragraphs.append(_shown(block))
         elif [each.listed for each in below] == [True, True]:
             # Joined to a list's first point, "Not tested" would seem to say nothing of the others.
-            paragraphs.append(_shown(block._replace(text=_as_lead(block.text))))
+            paragraphs.append(_shown(block.with_text(_as_lead(block.text))))
         else:
             lead = f"{_as_lead(block.text)} "
     return "\n\n".join(paragraphs)
@@ -79,10 +79,10 @@ def _numbered(block: Block) -> Iterator[Block]:
     """Write a point's number as "(3)", whether its list gave it or it was typed, as in a heading."""
     label = "" if block.number is None else f"({block.number}) "
     if block.kind != "verbatim":
-        yield block._replace(text=label + _TYPED_NUMBER.sub(r"(\1) ", block.text))
+        yield block.with_text(label + _TYPED_NUMBER.sub(r"(\1) ", block.text))
         return
     if label:
-        yield block._replace(kind="paragraph", text=label)
+        yield block.with_text(label, "paragraph")
     yield block
 
 
@@ -96,13 +96,13 @@ def _tidied(block: Block) -> Iterator[Block]:
         line = _unmarked(typed)
         if _is_template(line):
             if lines:
-                yield block._replace(text="\n".join(lines))
+                yield block.with_text("\n".join(lines))
             lines = []
-            yield block._replace(kind="heading", text=line)
+            yield block.with_text(line, "heading")
         elif line and not _RULE.fullmatch(line):
             lines.append(line)
     if text := "\n".join(lines):
-        yield block if text == block.text else block._replace(text=text)
+        yield block if text == block.text else block.with_text(text)
 
 
 def _unmarked(line: str) -> str:
