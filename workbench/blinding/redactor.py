@@ -33,7 +33,8 @@ _MENTIONS_OF_A_TOPIC = 2
 _AS_PRODUCT = r"(?![\w/-]|\.\w| (?:API|SDK|models?|Sonnet|Opus|Haiku|\d))"
 _DEAD_LINK = re.compile(rf"\[([^\[\]\n]{{0,300}}+)\]\({MASK}\)")
 _MASK_ENDS_A_LINE = re.compile(rf"{MASK}[^\w\n{MASK}]*+$", re.MULTILINE)
-_ANNOTATION = pcre2.compile(r"\n[-+ ][ \t/*]*+@(\w++)")
+# A search for the @ is much quicker than a look at each line.
+_ANNOTATION = pcre2.compile(r"@(?<=\n[-+ ][ \t/*]{0,200}@)(\w++)")
 
 
 class Redactor:
@@ -45,7 +46,7 @@ class Redactor:
 
     def hide(self, text: str, form: Form) -> str:
         for _ in range(_MOST_PASSES):
-            bare = self._without_boilerplate(text, form)
+            bare = self._without_boilerplate(text, form) if form in ("title", "prose") else text
             text = self._masked(bare, form)
             if text == bare:
                 break
@@ -77,12 +78,9 @@ class Redactor:
                 if not self._tells.is_one("agent", name):
                     yield from _words(name, text, "may name a person")
 
-    def _without_boilerplate(self, text: str, form: Form) -> str:
+    def _without_boilerplate(self, text: str, form: Literal["title", "prose"]) -> str:
         for _ in range(_MOST_PASSES):
-            if form == "prose":
-                text = markup.plain(text)
-            elif form == "title":
-                text = " ".join(text.split())
+            text = markup.plain(text) if form == "prose" else " ".join(text.split())
             if not (hits := list(self._boilerplate(text, form))):
                 break
             gaps = (hit._replace(replacement=" ") for hit in hits)

@@ -47,7 +47,7 @@ def over_blind_items(study: StudyState, ids: Sequence[str], function: Callable[[
     """Apply a function to each entry's blind item, in order, and on every core when there are many."""
     blinding, corrections = blinder(study), study.views.corrections()
 
-    def apply(chunk: list[str]) -> list[T]:
+    def apply(chunk: list[bytes]) -> list[T]:
         # Each step is done for the whole chunk, which is a tenth quicker than an item at a time.
         entries = [Entry.model_validate_json(text) for text in chunk]
         items = [_corrected(blinding.item(entry), corrections.get(entry.id, ())) for entry in entries]
@@ -58,7 +58,7 @@ def over_blind_items(study: StudyState, ids: Sequence[str], function: Callable[[
         yield from results
 
 
-def _on_every_core(function: Callable[[list[str]], T], chunks: Iterable[list[str]]) -> Iterator[T]:
+def _on_every_core(function: Callable[[list[bytes]], T], chunks: Iterable[list[bytes]]) -> Iterator[T]:
     """Do as `map` does. This process takes a chunk whenever its helpers have enough, even as they start."""
     from loky import cpu_count, get_reusable_executor
 
