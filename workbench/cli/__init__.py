@@ -3,8 +3,6 @@
 A command's module imports pandas and the like inside its function, so that `--help` stays quick.
 """
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -15,6 +13,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
+from workbench.records.collector import spare_the_collector
 from workbench.records.errors import WorkbenchError
 from workbench.records.options import command_line
 
@@ -94,9 +93,7 @@ def _restrain_blas(*, starts_instruments: bool) -> None:
 
 
 def main() -> NoReturn:
-    # Most objects come from imports and live to the end, so looking for garbage among them only costs time.
-    gc.set_threshold(500_000)
-    atexit.register(gc.freeze)
+    spare_the_collector()
     _restrain_blas(starts_instruments=sys.argv[1:2] == ["run"])
     # httpx loads its own command line, with Rich and Pygments, unless that cannot be imported.
     sys.modules["httpx._main"] = None  # type: ignore[assignment]

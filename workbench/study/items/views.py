@@ -1,6 +1,5 @@
 """The blind views of a study's entries, with the researcher's corrections."""
 
-import gc
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -8,6 +7,7 @@ from typing import Any, TypeVar
 
 from workbench.blinding import Blinder
 from workbench.blinding.style import plain_style
+from workbench.records.collector import spare_the_collector
 from workbench.records.errors import WorkbenchError
 from workbench.records.item import OTHER_SIDE, Item
 from workbench.records.options import either
@@ -63,7 +63,7 @@ def _on_every_core(function: Callable[[list[bytes]], T], chunks: Iterable[list[b
     from loky import cpu_count, get_reusable_executor
 
     count = max(cpu_count() - 1, 1)
-    helpers = get_reusable_executor(max_workers=count, initializer=gc.set_threshold, initargs=(250_000,))
+    helpers = get_reusable_executor(max_workers=count, initializer=spare_the_collector)
     begun: deque[Future[T]] = deque()
     for chunk in chunks:
         if sum(not each.done() for each in begun) < count * _CHUNKS_FOR_EACH_HELPER:

@@ -2,12 +2,15 @@
 
 import secrets
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from workbench.records.errors import WorkbenchError
+
+T = TypeVar("T")
 
 FORMAT = 2
 """`format-N.sql` leads from the format before N to N. A new study starts from nothing, and runs them all."""
@@ -29,7 +32,9 @@ class Store:
             path.with_name(".gitignore").write_text("*\n", encoding="utf-8")
             path.touch(mode=0o600)
         with self._explaining_errors():
-            self._db = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
+            self._db = sqlite3.connect(
+                path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            )
             self._db.executescript(_PRAGMAS)
         if self._format() < FORMAT:
             self._upgrade()
@@ -51,6 +56,23 @@ class Store:
         with self._explaining_errors(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
             yield
+
+    def in_transactions(self, write: Callable[[T], None], batches: Iterable[T]) -> None:
+        """Write each batch in a transaction of its own, which goes to disk while the next batch is made."""
+        if self._db.in_transaction:
+            for batch in batches:
+                write(batch)
+            return
+        with self._explaining_errors(), self._db, ThreadPoolExecutor(max_workers=1) as background:
+            commit: Future[None] | None = None
+            for batch in batches:
+                if commit:
+                    commit.result()
+                self._db.execute("BEGIN IMMEDIATE")
+                write(batch)
+                commit = background.submit(self._db.commit)
+            if commit:
+                commit.result()
 
     def rows(self, sql: str, *values: object) -> Iterator[tuple[Any, ...]]:
         with self._explaining_errors():

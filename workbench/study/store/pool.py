@@ -49,27 +49,29 @@ class Pool:
         counts: Counter[str] = Counter()
         differing, problems = [], []
         excluded = {item.casefold() for item in self.exclusions()}
+
+        def write(batch: list[Entry | Problem]) -> None:
+            for entry in batch:
+                if isinstance(entry, Problem):
+                    problems.append(str(entry))
+                elif entry.id.casefold() in excluded:
+                    counts["excluded"] += 1
+                elif self.store.write("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)", *_row(entry)):
+                    counts["new"] += 1
+                elif (earlier := self.entry(entry.id)).parts == entry.parts:
+                    counts["known"] += 1
+                elif not replace:
+                    counts["known"] += 1
+                    differing.append(entry.id)
+                elif _has_a_diff(earlier) and not _has_a_diff(entry):
+                    problems.append(f"{entry.id}: this copy has no diff, so the pool's own stays.")
+                else:
+                    counts["replaced"] += 1
+                    merged = entry.but(id=earlier.id, facts=earlier.facts | entry.facts)
+                    self.store.write("REPLACE INTO entries VALUES (?, ?, ?, ?)", *_row(merged))
+
         # Short transactions, so that a slow source never keeps `serve` from recording answers.
-        for batch in batched(entries, _BATCH):
-            with self.store.transaction():
-                for entry in batch:
-                    if isinstance(entry, Problem):
-                        problems.append(str(entry))
-                    elif entry.id.casefold() in excluded:
-                        counts["excluded"] += 1
-                    elif self.store.write("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)", *_row(entry)):
-                        counts["new"] += 1
-                    elif (earlier := self.entry(entry.id)).parts == entry.parts:
-                        counts["known"] += 1
-                    elif not replace:
-                        counts["known"] += 1
-                        differing.append(entry.id)
-                    elif _has_a_diff(earlier) and not _has_a_diff(entry):
-                        problems.append(f"{entry.id}: this copy has no diff, so the pool's own stays.")
-                    else:
-                        counts["replaced"] += 1
-                        merged = entry.but(id=earlier.id, facts=earlier.facts | entry.facts)
-                        self.store.write("REPLACE INTO entries VALUES (?, ?, ?, ?)", *_row(merged))
+        self.store.in_transactions(write, batched(entries, _BATCH))
         return Added(
             new=counts["new"],
             known=counts["known"],
