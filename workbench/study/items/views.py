@@ -19,9 +19,9 @@ from workbench.study.store.views import Correction
 
 T = TypeVar("T")
 
-_CHUNK = 32
-_CHUNKS_FOR_EACH_HELPER = 3
-_MOST_CHUNKS_WAITING = 10
+_CHUNK = 64
+_CHUNKS_FOR_EACH_HELPER = 2
+_MOST_CHUNKS_WAITING = 6
 _MOST_ITEMS_FOR_ONE_PROCESS = 400
 _TEXT_FIELDS = {"title", "body", "patch", "path", "previous_path", "related_tests", "what", "content"}
 
