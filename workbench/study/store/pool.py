@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_Row = tuple[str, str, str, str]
+
 _BATCH = 100
 
 
@@ -50,13 +52,18 @@ class Pool:
         differing, problems = [], []
         excluded = {item.casefold() for item in self.exclusions()}
 
-        def write(batch: list[Entry | Problem]) -> None:
-            for entry in batch:
+        def with_rows() -> Iterator[tuple[Entry, _Row]]:
+            for entry in entries:
                 if isinstance(entry, Problem):
                     problems.append(str(entry))
                 elif entry.id.casefold() in excluded:
                     counts["excluded"] += 1
-                elif self.store.write("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)", *_row(entry)):
+                else:
+                    yield entry, _row(entry)
+
+        def write(batch: list[tuple[Entry, _Row]]) -> None:
+            for entry, row in batch:
+                if self.store.write("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)", *row):
                     counts["new"] += 1
                 elif (earlier := self.entry(entry.id)).parts == entry.parts:
                     counts["known"] += 1
@@ -71,7 +78,7 @@ class Pool:
                     self.store.write("REPLACE INTO entries VALUES (?, ?, ?, ?)", *_row(merged))
 
         # Short transactions, so that a slow source never keeps `serve` from recording answers.
-        self.store.in_transactions(write, batched(entries, _BATCH))
+        self.store.in_transactions(write, batched(with_rows(), _BATCH))
         return Added(
             new=counts["new"],
             known=counts["known"],
@@ -151,7 +158,7 @@ def _has_a_diff(entry: Entry) -> bool:
     return any(file.patch for each in entry.pull_requests for file in each.change.files)
 
 
-def _row(entry: Entry) -> tuple[str, str, str, str]:
+def _row(entry: Entry) -> _Row:
     facts, logins = to_json(entry.facts), to_json(logins_of(entry))
     return entry.id, facts.decode(), logins.decode(), entry.model_dump_json()
 
