@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
+import pcre2
 from stringzilla import contains
 
 from workbench.blinding.hits import Hit, matches, occurs
@@ -10,10 +12,7 @@ from workbench.blinding.tells import Tells
 from workbench.records.names import is_ordinary_word
 from workbench.records.pull_request import PullRequest
 
-# The search looks for "by" first, which is much quicker than trying each role at every character.
-_CREDIT_LINE = re.compile(
-    r"[Bb](?i:y(?:(?<=requested by)|(?<=co-authored-by)|(?<=signed-off-by)))[:*_\s]{1,9}([^\n]{1,120})"
-)
+_CREDIT_LINE = pcre2.compile(r"(?i)(?:requested by|co-authored-by|signed-off-by)[:*_\s]{1,9}([^\n]{1,120})")
 _CREDITED = re.compile(r"[\w.+-]+@[\w.-]+\w|(?<=@)[\w-]+|^[A-Z][\w'-]+(?: [A-Z][\w'-]+)+(?= *(?:[(<]|$))")
 _SAYS_WHO = re.compile(
     r"(?:(?:todo|fixme|note|hack) ?\(|/(?-i:home|Users)/|github\.com/|\bthanks,? (?:to )?|\bcc:? |©.{0,12}"
@@ -131,8 +130,8 @@ def _is_in_a_path(slug: re.Match[str]) -> bool:
 def _people(pull_request: PullRequest) -> set[str]:
     """Return the people whom the source names, and those whom the description credits."""
     facts = pull_request.facts
-    lines = _CREDIT_LINE.findall(pull_request.change.body)[:20]
-    credited = (name for line in lines for name in _CREDITED.findall(line))
+    lines = islice(_CREDIT_LINE.finditer(pull_request.change.body), 20)
+    credited = (name for line in lines for name in _CREDITED.findall(line[1]))
     # Any other app keeps its suffix, since without it `codecov[bot]` is a product that code may use.
     names = {(facts.author or "").removesuffix("[bot]"), *facts.reviewers, *facts.identities, *credited}
     return {name.strip().removeprefix("@") for name in names} - {""}

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+import pcre2
+
 from workbench.blinding.blocks import UNTICKED, Block, blocks_of
 
 # Headings that any description could have. Others, such as "Known issues" or "Test results", are evidence.
@@ -28,12 +30,12 @@ _BARE_ANSWER = re.compile(
 _MARKERS = re.compile(r"(?:[ \t]*+(?:\d{1,3}\\?[.)]|\\?[-*+]|[•◦▪‣]|#{1,6}|\[[xX]\]) ++)++|[ \t]++")
 _TYPED_NUMBER = re.compile(r"^[ \t#]*+(\d{1,3})\\?[.)] ++", re.MULTILINE)
 # Such as "step 3", "see (2)" and "4 above". "Step 3:" only names itself.
-_REFERS_TO_A_NUMBER = re.compile(
+_REFERS_TO_A_NUMBER = pcre2.compile(
     r"""
     \b(?:step|point|item|option|case|scenario|approach|number|no\.)s?\ [(#]?\d\d?\b(?![.,]\d|:)
   | \b(?:see|in|of|from|to|for|with|and|or|after|before)\ \(?\d\d?\) | \b\d\d?\)?\ (?:above|below)\b
     """,
-    re.VERBOSE | re.IGNORECASE,
+    pcre2.VERBOSE | pcre2.IGNORECASE,
 )
 _RULE = re.compile(r"[-=_* ]++")
 _MOST_WORDS_IN_A_LEAD = 8
@@ -72,7 +74,7 @@ def plain_style(markdown: str) -> str:
 
 def _needs_numbers(blocks: list[Block]) -> bool:
     has_numbers = any(block.number is not None or _TYPED_NUMBER.match(block.text) for block in blocks)
-    return has_numbers and any(_REFERS_TO_A_NUMBER.search(block.text) for block in blocks)
+    return has_numbers and bool(_REFERS_TO_A_NUMBER.search("\n".join(block.text for block in blocks)))
 
 
 def _numbered(block: Block) -> Iterator[Block]:

@@ -35,7 +35,7 @@ class Hunk(NamedTuple):
         return numbered - self.signs.count("+"), numbered - self.signs.count("-")
 
 
-@lru_cache(maxsize=32)  # A task holds both its files' HTML and their lines that can be cited.
+@lru_cache(maxsize=128)  # A task holds both its files' HTML and their lines that can be cited.
 def hunks_of(patch: str) -> tuple[Hunk, ...]:
     before, *pieces = _HUNK.split("\n" + patch.removesuffix("\n"))
     hunks = [_hunk("", 1, 1, before)] if before else []
