@@ -1,18 +1,16 @@
 """The blind views of a study's entries, with the researcher's corrections."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from workbench.blinding import Blinder
 from workbench.blinding.style import plain_style
-from workbench.records.collector import spare_the_collector
 from workbench.records.errors import WorkbenchError
 from workbench.records.item import OTHER_SIDE, Item
 from workbench.records.options import either
 from workbench.records.pull_request import Entry
 from workbench.records.rubric import Rubric
+from workbench.study.items.cores import on_every_core
 from workbench.study.state import StudyState
 from workbench.study.store.sample import sampled_ids
 from workbench.study.store.views import Correction
@@ -20,8 +18,6 @@ from workbench.study.store.views import Correction
 T = TypeVar("T")
 
 _CHUNK = 64
-_CHUNKS_FOR_EACH_HELPER = 2
-_MOST_CHUNKS_WAITING = 6
 _MOST_ITEMS_FOR_ONE_PROCESS = 400
 _TEXT_FIELDS = {"title", "body", "patch", "path", "previous_path", "related_tests", "what", "content"}
 
@@ -53,31 +49,9 @@ def over_blind_items(study: StudyState, ids: Sequence[str], function: Callable[[
         items = [_corrected(blinding.item(entry), corrections.get(entry.id, ())) for entry in entries]
         return [function(item) for item in items]
 
-    run = _on_every_core if len(ids) > _MOST_ITEMS_FOR_ONE_PROCESS else map
+    run = on_every_core if len(ids) > _MOST_ITEMS_FOR_ONE_PROCESS else map
     for results in run(apply, study.pool.as_json(ids, _CHUNK)):
         yield from results
-
-
-def _on_every_core(function: Callable[[list[bytes]], T], chunks: Iterable[list[bytes]]) -> Iterator[T]:
-    """Do as `map` does. This process takes a chunk whenever its helpers have enough, even as they start."""
-    from loky import cpu_count, get_reusable_executor
-
-    count = max(cpu_count() - 1, 1)
-    helpers = get_reusable_executor(max_workers=count, initializer=spare_the_collector)
-    begun: deque[Future[T]] = deque()
-    for chunk in chunks:
-        if sum(not each.done() for each in begun) < count * _CHUNKS_FOR_EACH_HELPER:
-            begun.append(helpers.submit(function, chunk))
-        else:
-            begun.append(Future())
-            begun[-1].set_result(function(chunk))
-        # Only a few chunks are held, so a pool of any size fits in memory.
-        while begun and (
-            begun[0].done() or len(begun) > count * _CHUNKS_FOR_EACH_HELPER + _MOST_CHUNKS_WAITING
-        ):
-            yield begun.popleft().result()
-    while begun:
-        yield begun.popleft().result()
 
 
 def keep_views(study: StudyState, entries: Sequence[Entry]) -> None:

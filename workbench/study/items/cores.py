@@ -1,0 +1,55 @@
+"""Work on a long run of chunks, shared between this process and a helper on each other core."""
+
+import pickle
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+from workbench.records.collector import spare_the_collector
+
+Chunk = TypeVar("Chunk")
+T = TypeVar("T")
+
+_CHUNKS_FOR_EACH_HELPER = 2
+_MOST_CHUNKS_WAITING = 6
+
+
+def on_every_core(function: Callable[[Chunk], list[T]], chunks: Iterable[Chunk]) -> Iterator[list[T]]:
+    """Do as `map` does. This process takes a chunk whenever its helpers have enough, even as they start."""
+    from loky import cpu_count, get_reusable_executor
+
+    count = max(cpu_count() - 1, 1)
+    helpers = get_reusable_executor(max_workers=count, initializer=spare_the_collector)
+    enough = count * _CHUNKS_FOR_EACH_HELPER
+    begun: deque[Future[list[T] | Path]] = deque()
+    with TemporaryDirectory(prefix="workbench-", ignore_cleanup_errors=True) as folder:
+        for number, chunk in enumerate(chunks):
+            if sum(not each.done() for each in begun) < enough:
+                begun.append(helpers.submit(_into_file, function, chunk, Path(folder, str(number))))
+            else:
+                begun.append(Future())
+                begun[-1].set_result(function(chunk))
+            # Only a few chunks are held, so a pool of any size fits in memory.
+            while begun and (begun[0].done() or len(begun) > enough + _MOST_CHUNKS_WAITING):
+                yield _taken(begun.popleft().result())
+        while begun:
+            yield _taken(begun.popleft().result())
+
+
+def _into_file(function: Callable[[Chunk], list[T]], chunk: Chunk, path: Path) -> Path:
+    """Leave the results in a file. A pipe holds little, so the helper would wait for the busy reader."""
+    with path.open("wb") as file:
+        pickle.dump(function(chunk), file)
+    return path
+
+
+def _taken(results: list[T] | Path) -> list[T]:
+    if isinstance(results, list):
+        return results
+    with results.open("rb") as file:
+        loaded: list[T] = pickle.load(file)
+    results.unlink()
+    return loaded
