@@ -22,7 +22,9 @@ class SourceObject(Record):
         if not isinstance(data, dict):
             raise ValueError(f"expected an object, and found {repr(data)[:40]}.")
         # pandas writes a missing value as NaN, the one value that differs from itself.
-        return {_field(cls, key): value for key, value in data.items() if value is not None and value == value}
+        return {
+            _field(cls, key): value for key, value in data.items() if value is not None and value == value
+        }
 
     @classmethod
     def of(cls, data: object) -> Self:
