@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
+from workbench.records.batches import batched
 from workbench.records.encodings import encoding_of
 from workbench.records.errors import WorkbenchError
 from workbench.records.json_text import InvalidJson, json_values, parse_json
@@ -16,13 +17,17 @@ from workbench.sources.options import Problem, attempt
 MAX_CHARACTERS = 200_000_000
 """For one line, or for a file that is not JSON Lines and so is read whole."""
 
+_BATCH = 25
 _SAMPLE_BYTES = 2**24
 """The encoding is told from this much, so that JSON Lines need not fit in memory."""
 
 
 def read_json(path: Path) -> Iterator[Entry | Problem]:
-    for found in json_objects(path):
-        yield found if isinstance(found, Problem) else attempt(found[0], parse_entry, found[1])
+    # A step is quicker when it is done many times in a row.
+    for batch in batched(json_objects(path), _BATCH):
+        yield from [
+            each if isinstance(each, Problem) else attempt(each[0], parse_entry, each[1]) for each in batch
+        ]
 
 
 def json_objects(path: Path) -> Iterator[tuple[str, Any] | Problem]:

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from pydantic_core import from_json, to_json
 
+from workbench.records.batches import batched
 from workbench.records.errors import WorkbenchError
 from workbench.records.pull_request import Entry, Fact, fact_text
 from workbench.records.spelling import item_id
@@ -16,8 +16,6 @@ from workbench.study.store.database import Store
 
 if TYPE_CHECKING:
     import pandas as pd
-
-T = TypeVar("T")
 
 _Row = tuple[str, str, str, str]
 
@@ -52,14 +50,16 @@ class Pool:
         differing, problems = [], []
         excluded = {item.casefold() for item in self.exclusions()}
 
-        def with_rows() -> Iterator[tuple[Entry, _Row]]:
-            for entry in entries:
+        def with_rows(batch: list[Entry | Problem]) -> list[tuple[Entry, _Row]]:
+            rows = []
+            for entry in batch:
                 if isinstance(entry, Problem):
                     problems.append(str(entry))
                 elif entry.id.casefold() in excluded:
                     counts["excluded"] += 1
                 else:
-                    yield entry, _row(entry)
+                    rows.append((entry, _row(entry)))
+            return rows
 
         def write(batch: list[tuple[Entry, _Row]]) -> None:
             for entry, row in batch:
@@ -78,7 +78,7 @@ class Pool:
                     self.store.write("REPLACE INTO entries VALUES (?, ?, ?, ?)", *_row(merged))
 
         # Short transactions, so that a slow source never keeps `serve` from recording answers.
-        self.store.in_transactions(write, batched(with_rows(), _BATCH))
+        self.store.in_transactions(write, map(with_rows, batched(entries, _BATCH)))
         return Added(
             new=counts["new"],
             known=counts["known"],
@@ -161,9 +161,3 @@ def _has_a_diff(entry: Entry) -> bool:
 def _row(entry: Entry) -> _Row:
     facts, logins = to_json(entry.facts), to_json(logins_of(entry))
     return entry.id, facts.decode(), logins.decode(), entry.model_dump_json()
-
-
-def batched(values: Iterable[T], size: int) -> Iterator[list[T]]:
-    waiting = iter(values)
-    while batch := list(islice(waiting, size)):
-        yield batch
