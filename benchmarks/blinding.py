@@ -19,7 +19,7 @@ from workbench.blinding import MASK, Blinder
 from workbench.blinding.audit import audit
 from workbench.blinding.layout import layout_of, length_of
 from workbench.blinding.probe import Leak, auc_with_interval, measured_features
-from workbench.blinding.redactor import Redactor
+from workbench.blinding.redactor import Redactor, blind_descriptions
 from workbench.blinding.tells import Tells
 from workbench.records.protocol import Blinding
 from workbench.records.pull_request import Entry
@@ -107,7 +107,7 @@ def words_kept(entries: Sequence[Entry]) -> tuple[str, str]:
     texts = []
     for entry in entries:
         redactor, body = Redactor(entry.pull_requests, tells), entry.pull_requests[0].change.body
-        texts.append((redactor.hide(body, "prose"), redactor.description(body)))
+        texts.append((redactor.hide(body, "prose"), *blind_descriptions([redactor], [body])))
     outside_headings = [(HEADING.sub("", before), after) for before, after in texts]
     return share_kept(texts), share_kept(outside_headings)
 

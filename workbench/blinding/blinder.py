@@ -1,6 +1,7 @@
 """Builds the blind item for an entry, and checks any item for what it still gives away."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from pydantic import Field
@@ -9,13 +10,13 @@ from workbench.blinding.budget import fit
 from workbench.blinding.emoji import without_emoji
 from workbench.blinding.hits import Hit
 from workbench.blinding.pairs import evened
-from workbench.blinding.redactor import Form, Redactor
+from workbench.blinding.redactor import Form, Redactor, blind_descriptions
 from workbench.blinding.tells import Tells
 from workbench.records.base import Record
 from workbench.records.change import BlindView, Change, ChangedFile, Check, Issue
 from workbench.records.item import Item, Panel
 from workbench.records.protocol import Blinding
-from workbench.records.pull_request import Entry
+from workbench.records.pull_request import Entry, Part
 
 _CONTEXT = 40
 _LONGEST_TELL = 120
@@ -40,19 +41,18 @@ class Blinder:
         self._tells = Tells(folder / settings.tells if settings.tells else None)
 
     def item(self, entry: Entry) -> Item:
-        """Blind each part as a panel. The identities of all the entry's pull requests are hidden in each."""
-        redactor = Redactor(entry.pull_requests, self._tells)
-        panels = (
-            Panel(
-                name=part.name,
-                audience=part.audience,
-                content=redactor.hide(part.content, "prose")
-                if isinstance(part.content, str)
-                else self._view(part.content.change, redactor),
-            )
-            for part in evened(entry.parts)
-        )
-        return Item(id=entry.id, panels=tuple(panels))
+        return self.items([entry])[0]
+
+    def items(self, entries: Sequence[Entry]) -> list[Item]:
+        """Blind each part as a panel. The identities of all an entry's pull requests are hidden in each."""
+        parts: list[Part] = []
+        redactors: list[Redactor] = []
+        for entry in entries:
+            parts += evened(entry.parts)
+            redactors += [Redactor(entry.pull_requests, self._tells)] * len(entry.parts)
+        bodies = blind_descriptions(redactors, [self._description(part) for part in parts])
+        panels = map(self._panel, parts, bodies, redactors)
+        return [Item(id=entry.id, panels=tuple(islice(panels, len(entry.parts)))) for entry in entries]
 
     def suspects(self, entry: Entry, item: Item) -> list[Suspect]:
         """List an item's suspect passages, however it was made: the certain first, and a few of a kind."""
@@ -70,33 +70,46 @@ class Blinder:
                 found += _described(redactor.possible_tells(text, form), text, place, certain=False)
         return sorted(found, key=lambda suspect: not suspect.certain)
 
-    def _view(self, change: Change, redactor: Redactor) -> BlindView:
+    def _description(self, part: Part) -> str:
+        if isinstance(part.content, str) or self.settings.view != "full":
+            return ""
+        return part.content.change.body
+
+    def _panel(self, part: Part, blind_body: str, redactor: Redactor) -> Panel:
+        content: BlindView | str
+        if isinstance(part.content, str):
+            content = redactor.hide(part.content, "prose")
+        else:
+            content = self._view(part.content.change, blind_body, redactor)
+        return Panel(name=part.name, audience=part.audience, content=content)
+
+    def _view(self, change: Change, blind_body: str, redactor: Redactor) -> BlindView:
         """Build the blind view. This is the allow-list: a field that is not copied here is never shown."""
-        hide = redactor.hide
+        hide, is_full = redactor.hide, self.settings.view == "full"
+        issues = (
+            Issue(title=hide(issue.title, "title"), body=hide(issue.body, "prose")) for issue in change.issues
+        )
         checks = (
             Check(name=hide(check.name, "path"), conclusion=check.conclusion)
             for check in change.checks
             if not self._tells.find("checks", check.name)
         )
         view = BlindView(
-            title="",
+            title=_blind_title(change.title, redactor) if is_full else "",
+            body=blind_body,
+            issues=tuple(issues) if is_full else (),
             files=tuple(_blind_file(file, redactor) for file in change.files),
             checks=tuple(checks),
             related_tests=tuple(hide(path, "path") for path in change.related_tests),
-            not_retrieved=tuple(
-                part for part in change.not_retrieved if part != "issues" or self.settings.view == "full"
-            ),
+            not_retrieved=tuple(part for part in change.not_retrieved if part != "issues" or is_full),
         )
-        if self.settings.view == "full":
-            issues = (
-                Issue(title=hide(issue.title, "title"), body=hide(issue.body, "prose"))
-                for issue in change.issues
-            )
-            title = hide(change.title, "title")
-            if (plain_title := without_emoji(title)) != title:
-                title = hide(plain_title, "title")
-            view = view.but(title=title, body=redactor.description(change.body), issues=tuple(issues))
         return fit(view, self.settings.budget, hide)
+
+
+def _blind_title(title: str, redactor: Redactor) -> str:
+    title = redactor.hide(title, "title")
+    plain = without_emoji(title)
+    return title if plain == title else redactor.hide(plain, "title")
 
 
 def _blind_file(file: ChangedFile, redactor: Redactor) -> ChangedFile:

@@ -52,15 +52,11 @@ class Redactor:
                 break
         return text
 
-    def description(self, text: str) -> str:
-        """Hide a description's tells, which are found by their layout, then the layout, and look again."""
-        bare = self._without_boilerplate(text, "prose")
-        masked = self._masked(bare, "prose")
-        if _MASK_ENDS_A_LINE.search(masked):
-            # Such a line may now say nothing, and its heading should go with it.
-            masked = self._without_boilerplate(masked, "prose")
-        styled = plain_style(masked)
-        return bare if styled == bare else self.hide(styled, "prose")
+    def hide_by_layout(self, description: str) -> str:
+        """Hide the tells that are found by their layout, before that is lost."""
+        masked = self._masked(self._without_boilerplate(description, "prose"), "prose")
+        # Such a line may now say nothing, and its heading should go with it.
+        return self._without_boilerplate(masked, "prose") if _MASK_ENDS_A_LINE.search(masked) else masked
 
     def known_tells(self, text: str, form: Form) -> list[Hit]:
         return [*self._boilerplate(text, form), *self._names(text, form)]
@@ -189,6 +185,13 @@ class Redactor:
     def _paths_and_patches(self) -> str:
         files = (file for pull_request in self._pull_requests for file in pull_request.change.files)
         return "\n".join(text for file in files for text in (file.path, file.patch or ""))
+
+
+def blind_descriptions(redactors: Sequence[Redactor], descriptions: Sequence[str]) -> list[str]:
+    """Hide each description's tells with its own redactor, then its layout, and look again."""
+    masked = list(map(Redactor.hide_by_layout, redactors, descriptions))
+    styled = list(map(plain_style, masked))
+    return [redactor.hide(text, "prose") for redactor, text in zip(redactors, styled, strict=True)]
 
 
 def _words(name: str, text: str, kind: str) -> Iterator[Hit]:

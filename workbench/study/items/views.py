@@ -46,7 +46,7 @@ def over_blind_items(study: StudyState, ids: Sequence[str], function: Callable[[
     def apply(chunk: list[bytes]) -> list[T]:
         # Each step is done for the whole chunk, which is a tenth quicker than an item at a time.
         entries = [Entry.model_validate_json(text) for text in chunk]
-        items = [_corrected(blinding.item(entry), corrections.get(entry.id, ())) for entry in entries]
+        items = [_corrected(item, corrections.get(item.id, ())) for item in blinding.items(entries)]
         return [function(item) for item in items]
 
     run = on_every_core if len(ids) > _MOST_ITEMS_FOR_ONE_PROCESS else map
