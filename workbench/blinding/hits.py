@@ -20,13 +20,14 @@ class Hit(NamedTuple):
 
 def occurs(name: str, text: str) -> bool:
     """Tell whether a text holds a name, in any letter case. Most do not, and need no pattern compiled."""
-    return contains(_lowered(text), name.lower())
+    # Bytes, because half an emoji in a string crashes StringZilla.
+    return contains(_lowered(text), name.lower().encode(errors="replace"))
 
 
 @lru_cache(maxsize=2)  # Each text is searched for several names, with its code and without.
-def _lowered(text: str) -> str:
+def _lowered(text: str) -> bytes:
     # Without its masks most text is ASCII, which is lowered twenty times as fast.
-    return text.replace(MASK, " ").lower()
+    return text.replace(MASK, " ").lower().encode(errors="replace")
 
 
 def matches(pattern: str, text: str, kind: str) -> Iterator[Hit]:

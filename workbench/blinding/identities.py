@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import pcre2
-from stringzilla import contains
 
 from workbench.blinding.hits import Hit, matches, occurs
 from workbench.blinding.tells import Tells
@@ -59,7 +58,7 @@ class Identities:
             if not (in_code and _is_in_a_path(found)):
                 yield Hit(*found.span(), "repository")
         for number in self._numbers:
-            if contains(text, number[:_SHORTEST_HASH]):
+            if occurs(number[:_SHORTEST_HASH], text):
                 yield from _own_number(number, text)
 
     def repositories(self, text: str) -> Iterator[re.Match[str]]:

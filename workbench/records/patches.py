@@ -74,5 +74,6 @@ def added_and_removed(patch: str | None) -> tuple[int, int]:
     # The server imports this module, and has no StringZilla.
     import stringzilla
 
-    text = f"\n{patch or ''}"
-    return stringzilla.count(text, "\n+"), stringzilla.count(text, "\n-")
+    # Bytes, because half an emoji in a string crashes StringZilla.
+    lines = b"\n" + (patch or "").encode(errors="replace")
+    return stringzilla.count(lines, b"\n+"), stringzilla.count(lines, b"\n-")

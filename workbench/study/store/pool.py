@@ -17,8 +17,10 @@ from workbench.study.store.database import Store
 if TYPE_CHECKING:
     import pandas as pd
 
-_Row = tuple[str, str, str, str]
+_Row = tuple[str, str, str, bytes]
 
+# An entry comes as UTF-8, which Python would be slow to decode and encode again.
+_INTO_ENTRIES = "INTO entries VALUES (?, ?, ?, CAST(? AS TEXT))"
 _BATCH = 100
 
 
@@ -63,7 +65,7 @@ class Pool:
 
         def write(batch: list[tuple[Entry, _Row]]) -> None:
             for entry, row in batch:
-                if self.store.write("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)", *row):
+                if self.store.write(f"INSERT OR IGNORE {_INTO_ENTRIES}", *row):
                     counts["new"] += 1
                 elif (earlier := self.entry(entry.id)).parts == entry.parts:
                     counts["known"] += 1
@@ -75,7 +77,7 @@ class Pool:
                 else:
                     counts["replaced"] += 1
                     merged = entry.but(id=earlier.id, facts=earlier.facts | entry.facts)
-                    self.store.write("REPLACE INTO entries VALUES (?, ?, ?, ?)", *_row(merged))
+                    self.store.write(f"REPLACE {_INTO_ENTRIES}", *_row(merged))
 
         # Short transactions, so that a slow source never keeps `serve` from recording answers.
         self.store.in_transactions(write, map(with_rows, batched(entries, _BATCH)))
@@ -159,5 +161,4 @@ def _has_a_diff(entry: Entry) -> bool:
 
 
 def _row(entry: Entry) -> _Row:
-    facts, logins = to_json(entry.facts), to_json(logins_of(entry))
-    return entry.id, facts.decode(), logins.decode(), entry.model_dump_json()
+    return entry.id, to_json(entry.facts).decode(), to_json(logins_of(entry)).decode(), to_json(entry)
