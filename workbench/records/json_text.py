@@ -3,12 +3,10 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pcre2
-from pydantic_core import from_json
 
 HEAD_BYTES = 4096
 """How much of a file's start `is_json` looks at."""
@@ -46,9 +44,6 @@ def is_json(path: Path, data: bytes) -> bool:
 
 def parse_json(text: str) -> Any:
     """Return the one value in `text`, or raise `InvalidJson`."""
-    # This parser is twice as quick, but refuses half an emoji, and does not say where a fault is.
-    with suppress(ValueError):
-        return from_json(text)
     try:
         return storable(json.loads(text), text)
     except (ValueError, RecursionError) as error:
