@@ -31,8 +31,9 @@ class Store:
         if not path.exists():
             path.with_name(".gitignore").write_text("*\n", encoding="utf-8")
             path.touch(mode=0o600)
+        self._commit: Future[None] | None = None
         with self._explaining_errors():
-            self._db = sqlite3.connect(
+            self._connection = sqlite3.connect(
                 path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
             self._db.executescript(_PRAGMAS)
@@ -64,15 +65,11 @@ class Store:
                 write(batch)
             return
         with self._explaining_errors(), self._db, ThreadPoolExecutor(max_workers=1) as background:
-            commit: Future[None] | None = None
             for batch in batches:
-                if commit:
-                    commit.result()
                 self._db.execute("BEGIN IMMEDIATE")
                 write(batch)
-                commit = background.submit(self._db.commit)
-            if commit:
-                commit.result()
+                self._commit = background.submit(self._connection.commit)
+            self._wait_for_commit()
 
     def rows(self, sql: str, *values: object) -> Iterator[tuple[Any, ...]]:
         with self._explaining_errors():
@@ -103,6 +100,17 @@ class Store:
 
     def set(self, name: str, value: str | bytes | int) -> None:
         self.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, value)
+
+    @property
+    def _db(self) -> sqlite3.Connection:
+        """The connection, once no other thread uses it."""
+        self._wait_for_commit()
+        return self._connection
+
+    def _wait_for_commit(self) -> None:
+        commit, self._commit = self._commit, None
+        if commit:
+            commit.result()
 
     def _format(self) -> int:
         return int(self.value("PRAGMA user_version"))
