@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 
 from tests.support.blinded import BLINDER, added, entry, pull_request, view
 from workbench.blinding import MASK, Blinder
+from workbench.blinding.hits import occurs
 from workbench.records.change import Check, Issue
 from workbench.records.errors import WorkbenchError
+from workbench.records.patches import added_and_removed
 from workbench.records.protocol import Blinding
 from workbench.records.pull_request import Entry, Part
 from workbench.screen import item_html
@@ -86,6 +88,31 @@ def test_each_panel_hides_the_identities_of_every_pull_request():
     a, _, task = BLINDER.item(Entry(id="pair", parts=parts, facts={})).panels
     assert a.content.body == f"Unlike {MASK}'s try."
     assert (task.name, task.audience, task.content) == ("task", "raters", f"Help {MASK} and {MASK}.")
+
+
+def test_entries_that_are_blinded_together_keep_their_own_panels_and_identities():
+    parts = (
+        Part(name="task", content="Help lee-9."),
+        Part(name="a", content=pull_request(body="First, by lee-9.", author="lee-9")),
+        Part(name="b", content=pull_request(body="Second.")),
+    )
+    entries = [
+        entry(number=1, body="Before lee-9."),
+        Entry(id="pair", parts=parts, facts={}),
+        entry(number=2, body="After dana-k7."),
+    ]
+    before, pair, after = BLINDER.items(entries)
+    task, a, b = (panel.content for panel in pair.panels)
+    assert [item.id for item in (before, pair, after)] == [each.id for each in entries]
+    assert [panel.content.body for panel in before.panels] == ["Before lee-9."]
+    assert (task, a.body, b.body) == (f"Help {MASK}.", f"First, by {MASK}.", "Second.")
+    assert [panel.content.body for panel in after.panels] == [f"After {MASK}."]
+
+
+def test_half_an_emoji_does_not_stop_a_search_or_a_count_of_lines():
+    assert occurs("Dana", "\ud83d dana")
+    assert not occurs("\ud83d", "dana")
+    assert added_and_removed("+\ud83d\n+b\n-c") == (2, 1)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ class Hit(NamedTuple):
 def occurs(name: str, text: str) -> bool:
     """Tell whether a text holds a name, in any letter case. Most do not, and need no pattern compiled."""
     # Bytes, because half an emoji in a string crashes StringZilla.
-    return contains(_lowered(text), name.lower().encode(errors="replace"))
+    return bool(contains(_lowered(text), name.lower().encode(errors="replace")))
 
 
 @lru_cache(maxsize=2)  # Each text is searched for several names, with its code and without.

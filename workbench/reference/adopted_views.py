@@ -47,8 +47,7 @@ class OfferedViews:
         if unblinded := [self.entries[own_id] for own_id in wanted.values() if own_id not in ready]:
             from workbench.blinding import Blinder
 
-            blinder = Blinder(blinding, folder)
-            ready |= {entry.id: blinder.item(entry) for entry in unblinded}
+            ready |= {item.id: item for item in Blinder(blinding, folder).items(unblinded)}
         return [ready[own_id].but(id=name) for name, own_id in wanted.items()]
 
     def note_on(self, lacking: Collection[str], labelled: Collection[str]) -> str:

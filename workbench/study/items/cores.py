@@ -3,7 +3,8 @@
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -25,7 +26,9 @@ def on_every_core(function: Callable[[Chunk], list[T]], chunks: Iterable[Chunk])
     helpers = get_reusable_executor(max_workers=count, initializer=spare_the_collector)
     enough = count * _CHUNKS_FOR_EACH_HELPER
     begun: deque[Future[list[T] | Path]] = deque()
-    with TemporaryDirectory(prefix="workbench-", ignore_cleanup_errors=True) as folder:
+    with TemporaryDirectory(prefix="workbench-") as folder, ExitStack() as at_the_end:
+        # When the work is cut short, a helper may still be writing in the folder.
+        at_the_end.callback(wait, begun)
         for number, chunk in enumerate(chunks):
             if sum(not each.done() for each in begun) < enough:
                 begun.append(helpers.submit(_into_file, function, chunk, Path(folder, str(number))))

@@ -58,7 +58,7 @@ def keep_views(study: StudyState, entries: Sequence[Entry]) -> None:
     """Store these entries' views as the ones to hand out. Refuse if any holds a known identity or tell."""
     _check_pairs(entries, study.rubric)
     blinding, corrections = blinder(study), study.views.corrections()
-    items = [_corrected(blinding.item(entry), corrections.get(entry.id, ())) for entry in entries]
+    items = [_corrected(item, corrections.get(item.id, ())) for item in blinding.items(entries)]
     leaks = [
         f'  {entry.id}, {suspect.place}: "{suspect.passage}"'
         for entry, item in zip(entries, items, strict=True)
