@@ -1,5 +1,6 @@
 import os
 import tempfile
+import time
 
 import pytest
 
@@ -22,6 +23,20 @@ def test_helpers_share_the_work_and_results_keep_their_order(scratch):
 def test_a_helpers_error_reaches_the_caller(scratch):
     with pytest.raises(ZeroDivisionError):
         list(on_every_core(lambda chunk: [1 / chunk], range(100)))
+    assert list(scratch.iterdir()) == []
+
+
+def test_an_interrupt_in_the_callers_own_share_ends_the_work(scratch):
+    caller = os.getpid()
+
+    def interrupted(chunk):
+        if os.getpid() == caller:
+            raise KeyboardInterrupt
+        time.sleep(0.05)
+        return [chunk]
+
+    with pytest.raises(KeyboardInterrupt):
+        list(on_every_core(interrupted, range(10_000)))
     assert list(scratch.iterdir()) == []
 
 

@@ -33,13 +33,18 @@ def on_every_core(function: Callable[[Chunk], list[T]], chunks: Iterable[Chunk])
             if sum(not each.done() for each in begun) < enough:
                 begun.append(helpers.submit(_into_file, function, chunk, Path(folder, str(number))))
             else:
-                begun.append(Future())
-                begun[-1].set_result(function(chunk))
+                begun.append(_finished(function(chunk)))
             # Only a few chunks are held, so a pool of any size fits in memory.
             while begun and (begun[0].done() or len(begun) > enough + _MOST_CHUNKS_WAITING):
                 yield _taken(begun.popleft().result())
         while begun:
             yield _taken(begun.popleft().result())
+
+
+def _finished(results: T) -> Future[T]:
+    future: Future[T] = Future()
+    future.set_result(results)
+    return future
 
 
 def _into_file(function: Callable[[Chunk], list[T]], chunk: Chunk, path: Path) -> Path:
