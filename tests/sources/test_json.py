@@ -39,6 +39,30 @@ def test_json_is_read_however_it_is_laid_out(path, text, encoding):
     assert [(n, pull.change.title) for n, pull in pulls(path).items()] == [(1, "Café"), (2, "Café")]
 
 
+def titled(title, number, encoding="utf-8"):
+    return json.dumps(PULL | {"title": title, "number": number}, ensure_ascii=False).encode(encoding) + b"\n"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [titled("Café", 1), titled("Cut 🤖", 2).replace("🤖".encode(), "🤖".encode()[:2])],
+        [titled("Plain", 1), titled("🤖 Cut 🎉", 2).replace("🎉".encode(), "🎉".encode()[:3])],
+        [titled("Café", 1), titled("Café", 2, "cp1252"), titled("Zoë", 3, "cp1252")],
+    ],
+)
+def test_a_line_that_is_not_utf8_is_named_and_does_not_garble_the_others(path, lines):
+    path.write_bytes(b"".join(lines))
+    with pytest.raises(WorkbenchError, match="line 2: this is not UTF-8"):
+        read(path)
+
+
+@pytest.mark.parametrize("title", ["Der „Fuß“ ist größer", "Der „Fuß“", "Le «\xa0café\xa0»"])
+def test_windows_1252_that_spells_some_utf8_by_chance_is_read(path, title):
+    path.write_bytes(titled(title, 1, "cp1252"))
+    assert pulls(path)[1].change.title == title
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
