@@ -9,12 +9,19 @@ from pathlib import Path
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which takes the place of `path` if the block ends well."""
+    """Yield a path to write to, which takes the place of `path` if the block ends well.
+
+    A link is followed. A pipe or a device cannot be replaced, so it is written to as it is.
+    """
+    if path.exists() and not path.is_file():
+        yield path
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}.{path.name}")
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{os.getpid()}.{path.name}")
     try:
         yield draft
-        draft.replace(path)
+        draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from None
     finally:
