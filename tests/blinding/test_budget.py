@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from tests.support.blinded import added, view
 from workbench.blinding import Blinder
-from workbench.blinding.budget import size
-from workbench.records.change import Check, Issue, Omission
+from workbench.blinding.budget import fit, size
+from workbench.records.change import BlindView, ChangedFile, Check, Issue, Omission
 from workbench.records.protocol import Blinding
 
 
@@ -32,6 +32,14 @@ def test_a_long_diff_is_cut_at_a_lines_end_and_a_short_one_stays_whole():
     assert blind.files[1] == short
     assert blind.omitted == (Omission(what="long.py", characters=len(long.patch) - len(shown)),)
     assert size(blind) > 9_900
+
+
+@pytest.mark.parametrize("spare", range(1, 40))
+def test_a_diff_is_never_cut_inside_a_hunks_header(spare):
+    file = ChangedFile(path="a.py", patch="@@ -1 +1 @@\n+x\n@@ -182,10 +300,12 @@ def f\n" + "+y\n" * 99)
+    shown = fit(BlindView(title="", files=(file,)), 2 * len(file.path) + spare, lambda text, form: text)
+    headers = {line for line in (shown.files[0].patch or "").splitlines() if line.startswith("@")}
+    assert headers <= set(file.patch.splitlines())
 
 
 def test_many_fixtures_do_not_crowd_out_the_source():

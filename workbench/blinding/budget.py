@@ -90,7 +90,10 @@ def _cut(text: str, length: int, form: Form, hide: Hide) -> str:
     """Cut a text to `length`, at a line's end unless that would lose most of it."""
     while len(text) > length:
         line_end = text.rfind("\n", 0, length + 1)
-        shorter = hide(text[: line_end if line_end > length // 2 else length], form)
+        # Half of a hunk's header would be shown as a line of code.
+        in_header = form == "code" and text.startswith("@@", line_end + 1)
+        end = max(line_end, 0) if in_header or line_end > length // 2 else length
+        shorter = hide(text[:end], form)
         # A mask can be longer than what it hides.
         if len(shorter) > length:
             length -= 1
