@@ -5,6 +5,7 @@ A command's module imports pandas and the like inside its function, so that `--h
 
 import io
 import os
+import signal
 import sys
 import traceback
 from collections.abc import Sequence
@@ -41,6 +42,7 @@ def build_app(only: str | None = None) -> App:
         help_format="markdown" if known else "plaintext",
         default_parameter=Parameter(negative=()),
         result_action="return_int_as_exit_code_else_zero",
+        suppress_keyboard_interrupt=False,
     )
     for position, (stage, commands) in enumerate(STAGES.items()):
         group = Group(stage, sort_key=position)
@@ -92,8 +94,17 @@ def _restrain_blas(*, starts_instruments: bool) -> None:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+def _stop_as_on_ctrl_c() -> None:
+    """Let a cancelled job or a closed terminal end a command's processes and remove its drafts too."""
+    for ending in signal.Signals:
+        # What `nohup` has set aside stays so.
+        if ending.name in ("SIGTERM", "SIGHUP") and signal.getsignal(ending) == signal.SIG_DFL:
+            signal.signal(ending, signal.default_int_handler)
+
+
 def main() -> NoReturn:
     spare_the_collector()
+    _stop_as_on_ctrl_c()
     _restrain_blas(starts_instruments=sys.argv[1:2] == ["run"])
     # httpx loads its own command line, with Rich and Pygments, unless that cannot be imported.
     sys.modules["httpx._main"] = None  # type: ignore[assignment]

@@ -68,7 +68,11 @@ def add(
     options = SourceOptions(since, until, git_range, repository, api_url, cache, notify=output.say)
     result: dict[str, object] = {}
     if sources:
-        added = study.add_entries(_read(sources, options), replace=replace)
+        try:
+            added = study.add_entries(_read(sources, options), replace=replace)
+        except KeyboardInterrupt:
+            output.say(f"Interrupted. The pool holds {len(study.pool):,}. The same command adds the rest.")
+            raise
         _report_added(output, added, len(study.pool))
         result |= asdict(added)
     if fill:
@@ -114,8 +118,9 @@ def _report_added(output: Output, added: "Added", pool: int) -> None:
     output.say(f"Added {added.new:,}{rest}. The pool holds {pool:,}.", style="bold")
     if added.differing:
         output.say(
-            f"The pool has a different copy of {len(added.differing):,} of them, such as "
-            f"{added.differing[0]}, and keeps it. To take the new copies, pass --replace."
+            f"{len(added.differing):,} of them, such as {added.differing[0]}, came before with other "
+            "contents, in this command or an earlier one. The pool keeps the first copy. "
+            "To take the last, pass --replace."
         )
     _warn(output, added.problems, "could not be read")
 

@@ -107,11 +107,11 @@ class PoolMethods:
     def audit(self) -> Audit:
         """Search the blind views for anything that still gives away an outcome or an author."""
         from workbench.blinding.audit import audit
-        from workbench.study.items.views import blinder
+        from workbench.study.items.views import blinder, pool_items
 
-        return audit(
-            list(self.state.pool.entries()), self.items(), blinder(self.state), self.state.protocol.seed
-        )
+        entries = list(self.state.pool.entries())
+        items = pool_items(self.state, [entry.id for entry in entries])
+        return audit(entries, items, blinder(self.state), self.state.protocol.seed)
 
     def correct(self, item: str, replacements: Sequence[tuple[str, str]], *, reset: bool = False) -> Item:
         """Replace text in one item's blind view, and return the corrected item.

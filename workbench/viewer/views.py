@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from workbench.records.helpers import spare_cores, start_helpers
 from workbench.records.item import Item
 from workbench.screen import item_html
 
@@ -21,13 +22,10 @@ def views_of(items: Sequence[Item | None]) -> Iterator[tuple[str, str]]:
     """Return `view_of` each item. Many are begun at once on the other cores, while the caller works on."""
     if sum(item is not None for item in items) <= _MOST_ITEMS_FOR_ONE_PROCESS:
         return map(view_of, items)
-    from loky import cpu_count, get_reusable_executor
-
-    helpers = get_reusable_executor(max_workers=min(max(cpu_count() - 1, 1), _MOST_HELPERS))
+    helpers = start_helpers(min(spare_cores(), _MOST_HELPERS))
     # As JSON, they reach another process sooner than pickled.
     texts = [item and item.model_dump_json() for item in items]
-    views: Iterator[tuple[str, str]] = helpers.map(_view_of_json, texts, chunksize=_CHUNK)
-    return views
+    return helpers.map(_view_of_json, texts, chunksize=_CHUNK)
 
 
 def _view_of_json(text: str | None) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
-from workbench.records.collector import spare_the_collector
+from workbench.records.helpers import spare_cores, start_helpers
 
 Chunk = TypeVar("Chunk")
 T = TypeVar("T")
@@ -20,10 +20,8 @@ _MOST_CHUNKS_WAITING = 6
 
 def on_every_core(function: Callable[[Chunk], list[T]], chunks: Iterable[Chunk]) -> Iterator[list[T]]:
     """Do as `map` does. This process takes a chunk whenever its helpers have enough, even as they start."""
-    from loky import cpu_count, get_reusable_executor
-
-    count = max(cpu_count() - 1, 1)
-    helpers = get_reusable_executor(max_workers=count, initializer=spare_the_collector)
+    count = spare_cores()
+    helpers = start_helpers(count)
     enough = count * _CHUNKS_FOR_EACH_HELPER
     begun: deque[Future[list[T] | Path]] = deque()
     with TemporaryDirectory(prefix="workbench-") as folder, ExitStack() as at_the_end:

@@ -125,9 +125,13 @@ class Pool:
 
     def as_json(self, ids: Iterable[str], chunk: int) -> Iterator[list[bytes]]:
         """Yield lists of unparsed entries, which are cheaper to hand to another process than parsed ones."""
-        query = "SELECT CAST(entry AS BLOB) FROM entries WHERE id = ?"
+        # Another command may have excluded some since their ids were listed.
+        query = """
+            SELECT CAST(entry AS BLOB) FROM entries WHERE id = ?
+            UNION ALL SELECT CAST(entry AS BLOB) FROM excluded WHERE id = ?
+        """
         for some in batched(ids, chunk):
-            yield [self.store.value(query, name) for name in some]
+            yield [self.store.value(query, name, name) for name in some]
 
     def facts(self) -> dict[str, dict[str, Fact]]:
         return {name: from_json(facts) for name, facts in self.store.rows("SELECT id, facts FROM entries")}

@@ -1,0 +1,83 @@
+"""Commands whose pool is large enough to be shared with helper processes."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.studies import make_study, pull_request, write_lines
+from workbench.sources import read_source
+from workbench.study.steps.task_lines import task_lines
+
+WORKBENCH = Path(sys.executable).with_name("workbench")
+POOL = 1100
+
+
+@pytest.fixture
+def study(tmp_path):
+    return make_study(tmp_path / "study", pool=POOL)
+
+
+@pytest.fixture
+def stalled_preview(study, tmp_path):
+    """`preview --tasks` in the middle of its work, waiting for a reader."""
+    (tmp_path / "scratch").mkdir()
+    os.mkfifo(tmp_path / "tasks")
+    command = [WORKBENCH, "preview", "--tasks", tmp_path / "tasks", "--study", tmp_path / "study"]
+    environment = os.environ | {"TMPDIR": str(tmp_path / "scratch")}
+    with subprocess.Popen(command, env=environment) as preview, (tmp_path / "tasks").open("rb") as tasks:
+        tasks.readline()
+        yield preview, tasks
+
+
+def test_helpers_do_not_run_a_script_that_lies_in_the_current_folder(study, tmp_path):
+    for module in ("random", "signal", "loky"):
+        (tmp_path / f"{module}.py").write_text("open('ran', 'w').close()")
+    command = [WORKBENCH, "preview", "--tasks", "tasks.jsonl", "--study", "study"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert not (tmp_path / "ran").exists()
+    assert len((tmp_path / "tasks.jsonl").read_bytes().splitlines()) == POOL
+
+
+def test_tasks_are_of_the_pool_as_it_was_when_they_were_begun(study):
+    lines = task_lines(study.state)
+    next(lines)
+    study.pool.exclude(study.pool.ids()[-10:], "a reason")
+    assert len(list(lines)) == POOL - 1
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
+def test_a_cancelled_command_leaves_no_files_behind(stalled_preview, tmp_path, ending):
+    preview, tasks = stalled_preview
+    assert list((tmp_path / "scratch").iterdir())
+    preview.send_signal(ending)
+    tasks.read()
+    assert preview.wait() == 130
+    assert list((tmp_path / "scratch").iterdir()) == []
+
+
+def test_helpers_end_with_a_command_that_is_killed(stalled_preview):
+    preview, _ = stalled_preview
+    helpers = psutil.Process(preview.pid).children()
+    assert helpers
+    preview.kill()
+    _, alive = psutil.wait_procs(helpers, timeout=8)
+    assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_an_interrupted_add_says_what_it_kept(cli, tmp_path, monkeypatch):
+    make_study(tmp_path, lines=[pull_request(0)])
+    write_lines(tmp_path / "more.jsonl", [pull_request(number) for number in range(1, 151)])
+
+    def interrupted(source, options):
+        yield from read_source(source, options)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("workbench.sources.read_source", interrupted)
+    ran = cli("add", tmp_path / "more.jsonl", "--study", tmp_path)
+    assert ran.code == 130
+    assert "Interrupted. The pool holds 101." in ran.out
