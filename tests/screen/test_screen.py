@@ -8,6 +8,7 @@ from lxml import html
 from workbench.records.change import BlindView, ChangedFile, Check, Issue, Omission
 from workbench.records.citations import Citation
 from workbench.records.item import Item, Panel
+from workbench.records.patches import patch_lines
 from workbench.screen import citation_line, item_html, markdown_html, stylesheet
 from workbench.screen.syntax import coloured
 from workbench.screen.words import marked
@@ -236,6 +237,34 @@ def test_markdown_that_would_blow_up_is_shown_as_typed(text):
 def test_code_is_coloured_by_its_language(path, code, tokens):
     tree = html.fromstring(f"<div>{''.join(coloured(code, path))}</div>")
     assert [f"{token.get('class', 'k')}:{token.text}" for token in tree.iter("b")] == tokens
+
+
+@pytest.mark.parametrize(
+    ("path", "lines", "tokens"),
+    [
+        (
+            "a.py",
+            [" def f():", '-    """Old.', '+    """It is new.', "     Not for use.", '     """', " pass"],
+            ["k:def", 's:"""Old.', 's:"""It is new.', "s:Not for use.", 's:"""', "k:pass"],
+        ),
+        ("a.js", ["-/*", " return", "", "-*/", "+if"], ["c:/*", "k:return", "c:*/", "k:if"]),
+        ("a.js", ["-/* if */", "-return"], ["c:/* if */", "k:return"]),
+    ],
+)
+def test_a_comment_in_the_old_code_does_not_colour_the_new(path, lines, tokens):
+    tree = screen(files=[ChangedFile(path=path, patch="\n".join(["@@ -1 +1 @@", *lines]))])
+    found = tree.xpath("//div[contains(@class, 'pr-code')]//b")
+    assert [f"{token.get('class', 'k')}:{token.text_content().strip()}" for token in found] == tokens
+
+
+@given(st.lists(st.sampled_from([*"\n+- \\a", "/*", "*/", "\n-/*"])).map("".join))
+def test_each_line_keeps_its_own_text_however_the_sides_are_coloured(body):
+    patch = f"@@ -1 +1 @@\n{body}"
+    rows = "//div[contains(@class, 'pr-code')]/*"
+    in_colour, plain = (screen(files=[ChangedFile(path=path, patch=patch)]) for path in ("a.js", "a.txt"))
+    assert texts(in_colour, rows) == texts(plain, rows)
+    for shown, line in zip(texts(in_colour, rows), patch_lines(patch), strict=True):
+        assert shown.endswith(line.text)
 
 
 @given(
