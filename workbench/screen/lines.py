@@ -18,8 +18,8 @@ MINUS = "&#8722;"
 # The browser lays out only the blocks that are near the viewport.
 _LINES_PER_BLOCK = 40
 _SIGN = pcre2.compile(r"^[-+ ]", pcre2.MULTILINE)
-_REMOVED_LINE = pcre2.compile(r"\n-.*")
-_ADDED_LINE = pcre2.compile(r"\n\+.*")
+_ALL_BUT_OLD_CODE = pcre2.compile(r"\n\+.*|\n\K[- ]")
+_ALL_BUT_NEW_CODE = pcre2.compile(r"\n-.*|\n\K[+ ]")
 # A removed line opens or closes a comment or a string that may have several lines.
 _REMOVED_DELIMITER = pcre2.compile(r'\n-.*?(?:"""|/\*|\*/|<!--|-->)')
 # This runs on the lines' signs. Longer runs match in length mostly by chance.
@@ -107,7 +107,7 @@ def _coloured_texts(path: str, hunk: Hunk) -> list[str]:
     if _REMOVED_DELIMITER.search(hunk.body):
         texts = _coloured_side_by_side(path, hunk)
     else:
-        texts = _coloured_lines(path, hunk.body)
+        texts = coloured(_SIGN.sub("", hunk.body[1:]), path)
     # As on GitHub, lines are paired only where as many are added as removed.
     for run in _REMOVED_THEN_ADDED.finditer(hunk.signs):
         length = len(run["removed"])
@@ -120,14 +120,9 @@ def _coloured_texts(path: str, hunk: Hunk) -> list[str]:
 
 def _coloured_side_by_side(path: str, hunk: Hunk) -> list[str]:
     """Colour the old and the new code apart, so that a comment in one does not run on in the other."""
-    old = iter(_coloured_lines(path, _ADDED_LINE.sub("", hunk.body)))
-    new = iter(_coloured_lines(path, _REMOVED_LINE.sub("", hunk.body)))
-    texts = []
-    for sign in hunk.signs:
-        before = "" if sign == "+" else next(old)
-        texts.append(before if sign == "-" else next(new))
-    return texts
-
-
-def _coloured_lines(path: str, body: str) -> list[str]:
-    return coloured(_SIGN.sub("", body[1:]), path)
+    old = coloured(_ALL_BUT_OLD_CODE.sub("", hunk.body)[1:], path)
+    new = coloured(_ALL_BUT_NEW_CODE.sub("", hunk.body)[1:], path)
+    old_signs = hunk.signs.replace("+", "")
+    removed = (text for sign, text in zip(old_signs, old, strict=True) if sign == "-")
+    kept = iter(new)
+    return [next(removed if sign == "-" else kept) for sign in hunk.signs]
