@@ -80,7 +80,7 @@ class Tells:
 
     def find(self, table: Table, text: str) -> list[Hit]:
         """Return each match in the text or, where a pattern has a group called `tell`, that part of it."""
-        return self.find_each((table,), text)[table]
+        return self.find_each((table,), text).get(table, [])
 
     def find_each(self, tables: tuple[Table, ...], text: str) -> dict[Table, list[Hit]]:
         """Find the matches of several tables in one pass. With too many patterns, the pass gets slower."""
@@ -88,8 +88,10 @@ class Tells:
             tells = tuple(tell for tell in self._tells if tell.table in tables)
             self._searches[tables] = tells, _pattern_set(tells)
         tells, patterns = self._searches[tables]
+        if not (candidates := patterns.Match(text.encode())):
+            return {}
         found: dict[Table, list[Hit]] = defaultdict(list)
-        for index in sorted(patterns.Match(text) or ()):
+        for index in sorted(candidates):
             table, kind, pattern = tells[index]
             for start, end in _spans(pattern, text):
                 if not self.is_one("ordinary", text[start:end]):

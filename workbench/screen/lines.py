@@ -18,8 +18,8 @@ MINUS = "&#8722;"
 # The browser lays out only the blocks that are near the viewport.
 _LINES_PER_BLOCK = 40
 _SIGN = pcre2.compile(r"^[-+ ]", pcre2.MULTILINE)
-_ALL_BUT_OLD_CODE = pcre2.compile(r"\n\+.*|\n\K[- ]")
-_ALL_BUT_NEW_CODE = pcre2.compile(r"\n-.*|\n\K[+ ]")
+_ALL_BUT_OLD_CODE = pcre2.compile(r"(?:\n\+.*+)++|\n\K[- ]")
+_ALL_BUT_NEW_CODE = pcre2.compile(r"(?:\n-.*+)++|\n\K[+ ]")
 # A removed line opens or closes a comment or a string that may have several lines.
 _REMOVED_DELIMITER = pcre2.compile(r'\n-.*?(?:"""|/\*|\*/|<!--|-->)')
 # This runs on the lines' signs. Longer runs match in length mostly by chance.

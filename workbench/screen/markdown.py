@@ -56,7 +56,8 @@ def _with_line_breaks(text: str) -> str:
     """Render with Markdown's two spaces before each newline, and take them off where they broke no line."""
     spaced = text.replace("\r\n", "\n").replace("\n", "  \n")
     # A backslash breaks the line already, unless spaces follow it.
-    spaced = _BACKSLASH_AND_SPACES.sub(r"\\\n", spaced)
+    if "\\" in text:
+        spaced = _BACKSLASH_AND_SPACES.sub(r"\\\n", spaced)
     return pyromark.html(spaced, options=GITHUB_MARKDOWN).replace("  \n", "\n")
 
 

@@ -39,7 +39,7 @@ _FORMS = {
     ),
 }
 _COLOURED_TOKEN = "<b${*MARK}>$0</b>"
-_TOKEN_OF_SEVERAL_LINES = re.compile(r'<b class="([cst])">[^\n<]*+\n[^<]*+')
+_TOKEN_OF_SEVERAL_LINES = re.compile(r'="([cs])">(?= *+"""|/\*|&lt;!--)[^\n<]*+\n[^<]*+')
 
 
 def coloured(code: str, path: str) -> list[str]:
