@@ -67,7 +67,7 @@ def test_windows_1252_that_spells_some_utf8_by_chance_is_read(path, title):
     ("line", "message"),
     [
         ('{"repository": "acme/sh', "not valid JSON"),
-        pytest.param("[" * 100_000, "nested too deeply", id="deep"),
+        pytest.param("[" * 100_000, "not valid JSON (recursion limit", id="deep"),
         ("3", "expected an object"),
         (json.dumps({"repository": "acme/shop", "number": 3}), "title: this key is required"),
         (json.dumps(PULL | {"number": "three"}), 'number: "three" is neither'),

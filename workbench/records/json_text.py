@@ -13,8 +13,11 @@ HEAD_BYTES = 4096
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 _OPENS_AS_JSON = re.compile(rb'[\xef\xbb\xbf\xff\xfe\s]*(\[\s*)?\{\s*"')
-# Whole pairs are passed over. After a backslash, what looks like a pair's first half may be plain text.
-_LONE_SURROGATE = pcre2.compile(r"(?<!\\)\\ud[89ab]\w\w\\ud[c-f](*SKIP)(*FAIL)|\\ud[89a-f]", pcre2.IGNORECASE)
+_SURROGATE = pcre2.compile(r"\\ud[89a-f]", pcre2.IGNORECASE)
+# An escaped backslash and a whole pair are passed over.
+_LONE_SURROGATE = pcre2.compile(
+    r"(?:\\\\|\\ud[89ab]\w\w\\ud[c-f])(*SKIP)(*FAIL)|\\ud[89a-f][\da-f]{2}", pcre2.IGNORECASE
+)
 # Files that were joined keep their byte order marks.
 _NEXT_VALUE = re.compile(r"[^\s,\ufeff]")
 
@@ -42,33 +45,21 @@ def is_json(path: Path, data: bytes) -> bool:
     return path.suffix.lower() in _SUFFIXES or _OPENS_AS_JSON.match(head) is not None
 
 
-def parse_json(text: str) -> Any:
-    """Return the one value in `text`, or raise `InvalidJson`."""
-    try:
-        return storable(json.loads(text), text)
-    except (ValueError, RecursionError) as error:
-        raise InvalidJson(error) from None
-
-
 def json_values(text: str) -> Iterator[Any]:
     """Yield each of the values that follow one another in `text`, or raise `InvalidJson`."""
+    text = storable(text)
     decoder, end = json.JSONDecoder(), 0
-    has_lone_surrogates = _LONE_SURROGATE.search(text) is not None
     while start := _NEXT_VALUE.search(text, end):
         try:
             value, end = decoder.raw_decode(text, start.start())
-            if has_lone_surrogates:
-                value = storable(value, text[start.start() : end])
         except (ValueError, RecursionError) as error:
             raise InvalidJson(error) from None
         yield value
 
 
-def storable(value: Any, text: str) -> Any:
-    """Return the value parsed from `text`, with "?" for each lone half of a surrogate pair.
+def storable(text: str) -> str:
+    """Return JSON with "?" for each lone half of a surrogate pair, spelt so that no column moves.
 
     Text that was cut inside an emoji holds such a half, which UTF-8 cannot store.
     """
-    if not _LONE_SURROGATE.search(text):
-        return value
-    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    return str(_LONE_SURROGATE.sub(r"\\u003f", text)) if _SURROGATE.search(text) else text

@@ -8,10 +8,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
+from pydantic_core import from_json
+
 from workbench.records.batches import batched
 from workbench.records.encodings import encoding_of
 from workbench.records.errors import WorkbenchError
-from workbench.records.json_text import InvalidJson, json_values, parse_json
+from workbench.records.json_text import InvalidJson, json_values, storable
 from workbench.records.pull_request import Entry
 from workbench.sources.entries import parse_entry
 from workbench.sources.options import Problem, attempt
@@ -72,9 +74,10 @@ def _from_lines(file: TextIO, path: Path) -> Iterator[tuple[str, Any] | Problem]
         if line := line.strip().removeprefix("\ufeff"):
             where = f"{path}, line {number}"
             try:
-                yield where, parse_json(line)
-            except InvalidJson as error:
-                yield Problem(where, f"{error} Write one whole object a line.")
+                yield where, from_json(storable(line))
+            except ValueError as error:
+                reason = str(error).replace("line 1 column", "column")
+                yield Problem(where, f"not valid JSON ({reason}). Write one whole object a line.")
 
 
 def _from_whole(file: TextIO, path: Path) -> Iterator[tuple[str, Any]]:

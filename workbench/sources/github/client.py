@@ -114,7 +114,7 @@ class Client:
                     self._wait(wait, tried)
                     continue
                 if response.is_success:
-                    return response, storable(response.json(), response.text)
+                    return response, json.loads(storable(response.text))
                 if not response.is_server_error:
                     return response, None
                 failure: Exception = WorkbenchError(f"GitHub answered {response.status_code} for {url.path}.")
