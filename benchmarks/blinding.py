@@ -15,8 +15,9 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.measure import table
-from workbench.blinding import MASK, Blinder
 from workbench.blinding.audit import audit
+from workbench.blinding.blinder import Blinder
+from workbench.blinding.hits import MASK
 from workbench.blinding.layout import layout_of, length_of
 from workbench.blinding.probe import Leak, auc_with_interval, measured_features
 from workbench.blinding.redactor import Redactor, blind_descriptions

@@ -19,7 +19,7 @@ from benchmarks.measure import WORKBENCH, process, table
 from tests.support.instruments import item, view
 from tests.support.reported_study import V_MODEL
 from tests.support.simulated import simulated_reference, simulated_results
-from workbench.blinding import Blinder
+from workbench.blinding.blinder import Blinder
 from workbench.records.change import ChangedFile
 from workbench.records.item import Item
 from workbench.records.protocol import Blinding

@@ -16,7 +16,7 @@ from playwright.sync_api import CDPSession, sync_playwright
 from benchmarks.measure import table
 from tests.support.rater_pages import RaterPage
 from tests.support.served_studies import Bench
-from workbench.blinding import Blinder
+from workbench.blinding.blinder import Blinder
 from workbench.labelling.studio.connection import connect
 from workbench.records.item import Item
 from workbench.records.protocol import Blinding

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.blinded import BLINDER, added, entry, pull_request, view
-from workbench.blinding import MASK, Blinder
-from workbench.blinding.hits import occurs
+from workbench.blinding.blinder import Blinder
+from workbench.blinding.hits import MASK, occurs
 from workbench.records.change import Check, Issue
 from workbench.records.errors import WorkbenchError
 from workbench.records.patches import added_and_removed

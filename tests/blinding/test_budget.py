@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.blinded import added, view
-from workbench.blinding import Blinder
+from workbench.blinding.blinder import Blinder
 from workbench.blinding.budget import fit, size
 from workbench.records.change import BlindView, ChangedFile, Check, Issue, Omission
 from workbench.records.protocol import Blinding

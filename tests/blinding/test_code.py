@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.blinded import BLINDER, added, code_line, entry, view
-from workbench.blinding import MASK
+from workbench.blinding.hits import MASK
 from workbench.records.change import ChangedFile, Check, Issue
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.blinded import BLINDER, added, entry, view
-from workbench.blinding import MASK
+from workbench.blinding.hits import MASK
 from workbench.records.change import Issue
 
 WORK = "Retries on 503.\n\n## Testing\n- `pytest -q` *(fails: no network)*"

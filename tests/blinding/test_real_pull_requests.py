@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 
 from tests.support.blinded import BLINDER
-from workbench.blinding import MASK, Blinder
+from workbench.blinding.blinder import Blinder
+from workbench.blinding.hits import MASK
 from workbench.blinding.layout import layout_of
 from workbench.blinding.probe import Probe, measured_features
 from workbench.records.protocol import Blinding

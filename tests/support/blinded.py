@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from workbench.blinding import Blinder
+from workbench.blinding.blinder import Blinder
 from workbench.records.change import Change, ChangedFile
 from workbench.records.protocol import Blinding
 from workbench.records.pull_request import Entry, Facts, PullRequest

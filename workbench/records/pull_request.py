@@ -197,6 +197,8 @@ class Entry(Record):
 
 def fact_text(fact: Fact) -> str | None:
     """Return a fact as the text that tables hold, or None if it is missing or empty."""
-    if isinstance(fact, bool | int | float):
-        return json.dumps(fact)
-    return fact or None
+    if fact is None or isinstance(fact, str):
+        return fact or None
+    if isinstance(fact, bool):
+        return "true" if fact else "false"
+    return json.dumps(fact)

@@ -45,7 +45,7 @@ class OfferedViews:
         names = match_items(ids, pd.DataFrame({"item": sorted(labelled)}, dtype="str"))
         wanted = {name: own_id for name, own_id in zip(names, ids, strict=True) if pd.notna(name)}
         if unblinded := [self.entries[own_id] for own_id in wanted.values() if own_id not in ready]:
-            from workbench.blinding import Blinder
+            from workbench.blinding.blinder import Blinder
 
             ready |= {item.id: item for item in Blinder(blinding, folder).items(unblinded)}
         return [ready[own_id].but(id=name) for name, own_id in wanted.items()]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from html import escape
+from itertools import islice
 
 import pcre2
 
@@ -22,7 +23,8 @@ _ALL_BUT_OLD_CODE = pcre2.compile(r"(?:\n\+.*+)++|\n\K[- ]")
 _ALL_BUT_NEW_CODE = pcre2.compile(r"(?:\n-.*+)++|\n\K[+ ]")
 # A removed line opens or closes a comment or a string that may have several lines.
 _REMOVED_DELIMITER = pcre2.compile(r'\n-.*?(?:"""|/\*|\*/|<!--|-->)')
-# This runs on the lines' signs. Longer runs match in length mostly by chance.
+# These run on the lines' signs. Past twelve lines, two runs match in length mostly by chance.
+_REMOVED_RUN = re.compile(r"--*+")
 _REMOVED_THEN_ADDED = re.compile(r"(?P<removed>-(?<!--)-{0,11}+)(?P<added>\+++)")
 
 
@@ -121,8 +123,13 @@ def _coloured_texts(path: str, hunk: Hunk) -> list[str]:
 def _coloured_side_by_side(path: str, hunk: Hunk) -> list[str]:
     """Colour the old and the new code apart, so that a comment in one does not run on in the other."""
     old = coloured(_ALL_BUT_OLD_CODE.sub("", hunk.body)[1:], path)
-    new = coloured(_ALL_BUT_NEW_CODE.sub("", hunk.body)[1:], path)
-    old_signs = hunk.signs.replace("+", "")
-    removed = (text for sign, text in zip(old_signs, old, strict=True) if sign == "-")
-    kept = iter(new)
-    return [next(removed if sign == "-" else kept) for sign in hunk.signs]
+    new = iter(coloured(_ALL_BUT_NEW_CODE.sub("", hunk.body)[1:], path))
+    texts: list[str] = []
+    added_so_far = 0
+    for removed in _REMOVED_RUN.finditer(hunk.signs):
+        start, end = removed.span()
+        added_so_far += hunk.signs.count("+", len(texts), start)
+        texts += islice(new, start - len(texts))
+        texts += old[start - added_so_far : end - added_so_far]
+    texts += islice(new, len(hunk.signs) - len(texts))
+    return texts

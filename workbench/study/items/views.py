@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from workbench.blinding import Blinder
+from workbench.blinding.blinder import Blinder
 from workbench.blinding.style import plain_style
 from workbench.records.errors import WorkbenchError
 from workbench.records.item import OTHER_SIDE, Item
