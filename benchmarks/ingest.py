@@ -3,7 +3,9 @@
 The code in the made-up pull requests is cut from Python's standard library.
 To set this version beside another, with the median of three runs of each, taken in turn:
 
-    python -m benchmarks.ingest PATH/TO/THE/OTHER/workbench
+    python -m benchmarks.ingest PATH/TO/THE/OTHER/workbench [PULL-REQUESTS.jsonl]
+
+A file's pull requests are repeated to make 5,000, in place of the made-up ones.
 """
 
 import json
@@ -72,9 +74,10 @@ def main() -> None:
     table(("Syntax colours", "Seconds", "Pygments"), [("0.5 MB of Python", ours, theirs)])
 
 
-def beside(other: str) -> None:
+def beside(other: str, source: str | None = None) -> None:
+    pool = list(repeated(Path(source), 5_000) if source else ordinary(5_000))
     # They take turns, so that a slow spell of the machine falls on both.
-    turns = [[ingest(ordinary(5_000), program) for program in (WORKBENCH, (other,))] for _ in range(3)]
+    turns = [[ingest(pool, program) for program in (WORKBENCH, (other,))] for _ in range(3)]
     rows = []
     for name, field in (("Seconds", "seconds"), ("CPU seconds", "cpu_seconds")):
         ours, theirs = (median(getattr(run, field) for run in runs) for runs in zip(*turns, strict=True))
@@ -116,6 +119,14 @@ def ordinary(count: int) -> Iterator[PullRequest]:
         yield pull_request(number, PARAGRAPH * draw.randint(1, 12) + FOOTER * (number % 2), patches)
 
 
+def repeated(source: Path, count: int) -> Iterator[PullRequest]:
+    with source.open(encoding="utf-8") as file:
+        rows = [json.loads(line) for line in file]
+    for index in range(count):
+        copy, place = divmod(index, len(rows))
+        yield rows[place] | {"number": rows[place]["number"] + copy * 1_000_000}
+
+
 def pull_request(number: int, body: str, patches: list[str]) -> PullRequest:
     return {
         "repository": f"team{number % 300}/tool{number % 300}",
@@ -143,6 +154,6 @@ def library() -> str:
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        beside(sys.argv[1])
+        beside(*sys.argv[1:])
     else:
         main()
