@@ -17,6 +17,7 @@ _OPENING = """\
 | 1 | Fail |
 | 2 | Bad input or usage |
 | 3 | Inconclusive |
+| 130 | Stopped by Ctrl-C, SIGTERM or SIGHUP. `serve` and `demo` take that as done |
 """
 
 
