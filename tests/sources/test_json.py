@@ -53,13 +53,13 @@ def titled(title, number, encoding="utf-8"):
 )
 def test_a_line_that_is_not_utf8_is_named_and_does_not_garble_the_others(path, lines):
     path.write_bytes(b"".join(lines))
-    with pytest.raises(WorkbenchError, match="line 2: this is not UTF-8"):
+    with pytest.raises(WorkbenchError, match=r"line 2, column \d+: this is not UTF-8"):
         read(path)
 
 
 @pytest.mark.parametrize("title", ["Der „Fuß“ ist größer", "Der „Fuß“", "Le «\xa0café\xa0»"])
 def test_windows_1252_that_spells_some_utf8_by_chance_is_read(path, title):
-    path.write_bytes(titled(title, 1, "cp1252"))
+    path.write_bytes(titled(title, 1, "cp1252") + titled("Viel Spaß…", 2, "cp1252"))
     assert pulls(path)[1].change.title == title
 
 
@@ -220,6 +220,13 @@ def test_a_table_with_diffs_needs_no_server(tmp_path, github):
     (tmp_path / "prs.csv").write_text(f'Repository;Number;Title;Diff;Merged\nacme/shop;4;Hello;"{DIFF}";no\n')
     pull = pulls(tmp_path / "prs.csv")[4]
     assert (pull.change.files[0].patch, pull.facts.merged, github.requests) == (PATCH, False, [])
+
+
+def test_a_table_with_a_row_that_was_cut_inside_an_emoji_is_refused(tmp_path):
+    rows = f'repository,number,diff,title\nacme/shop,4,"{DIFF}",José\nacme/shop,5,"{DIFF}",Cut '
+    (tmp_path / "prs.csv").write_bytes(rows.encode() + "🤖".encode()[:2] + b"\n")
+    with pytest.raises(WorkbenchError, match="line 17, column 7: this is not UTF-8"):
+        read(tmp_path / "prs.csv")
 
 
 PAIR = {

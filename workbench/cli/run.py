@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -59,6 +60,8 @@ def run(
     from workbench.study import targets
 
     output = Output(as_json)
+    # A cancelled CI job should end the instrument's processes too, as Ctrl-C does.
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with progress("Running") as show:
             summary = targets.run(
@@ -78,6 +81,8 @@ def run(
     except KeyboardInterrupt:
         output.say("Interrupted. The answers so far are saved, and the same command resumes from them.")
         raise
+    finally:
+        signal.signal(signal.SIGTERM, usual)
     output.show(summary.document())
     if as_json:
         output.print_json(summary.to_dict())

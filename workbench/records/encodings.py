@@ -1,7 +1,17 @@
 """Which encoding a user's file is in."""
 
+import codecs
+import re
+from pathlib import Path
+
+from workbench.records.errors import WorkbenchError
+
 # With more to choose from, chardet takes some short Western files for Cyrillic.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# Python reads each byte that is not UTF-8 as one of these surrogates.
+_DAMAGE = re.compile(r"[\udc80-\udcff]")
+# An accent, a symbol, an emoji, or a word in another script. Windows-1252 spells other characters by chance.
+_SURELY_UTF8 = re.compile(r"[\xa0-\xff\u2000-\u2bff\U0001f000-\U0001faff]|[^\0-\x7f\udc80-\udcff]{2}")
 
 
 def encoding_of(data: bytes) -> str:
@@ -10,3 +20,20 @@ def encoding_of(data: bytes) -> str:
 
     found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=max(len(data), 1))["encoding"]
     return "utf-8" if found in (None, "ascii") else str(found)
+
+
+def refuse_damaged_utf8(path: Path, encoding: str) -> None:
+    """Refuse UTF-8 that passed for Windows-1252. Its pull requests would be garbled, and keep their tells."""
+    if codecs.lookup(encoding).name != "cp1252":
+        return
+    place, has_utf8 = None, False
+    with path.open(encoding="utf-8", errors="surrogateescape") as file:
+        for number, line in enumerate(file, 1):
+            if not place and (damage := _DAMAGE.search(line)):
+                place = f"{path}, line {number}, column {damage.end()}"
+            has_utf8 = has_utf8 or bool(_SURELY_UTF8.search(line))
+    if place and has_utf8:
+        raise WorkbenchError(
+            f"{place}: this is not UTF-8, though other text in the file is. It may have been cut inside a "
+            "character, or joined from a file in another encoding. Mend or remove it."
+        )

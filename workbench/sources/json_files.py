@@ -1,7 +1,5 @@
 """JSON and JSON Lines files, whatever the shape of the objects in them."""
 
-import codecs
-import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -11,7 +9,7 @@ from typing import Any, TextIO
 from pydantic_core import from_json
 
 from workbench.records.batches import batched
-from workbench.records.encodings import encoding_of
+from workbench.records.encodings import encoding_of, refuse_damaged_utf8
 from workbench.records.errors import WorkbenchError
 from workbench.records.json_text import InvalidJson, json_values, storable
 from workbench.records.pull_request import Entry
@@ -24,10 +22,6 @@ MAX_CHARACTERS = 200_000_000
 _BATCH = 25
 _SAMPLE_BYTES = 2**24
 """The encoding is told from this much, so that JSON Lines need not fit in memory."""
-# Python reads each byte that is not UTF-8 as one of these surrogates.
-_DAMAGE = re.compile(r"[\udc80-\udcff]")
-_EMOJI = re.compile(r"[\U0001f000-\U0001faff]")
-_WHOLE_CHARACTER = re.compile(r"[^\0-\x7f\udc80-\udcff]")
 
 
 def read_json(path: Path) -> Iterator[Entry | Problem]:
@@ -42,30 +36,12 @@ def json_objects(path: Path) -> Iterator[tuple[str, Any] | Problem]:
     """Yield each object with its place: one a line, in an array, or several spread over lines."""
     with path.open("rb") as start:
         encoding = encoding_of(start.read(_SAMPLE_BYTES))
-    if codecs.lookup(encoding).name == "cp1252":
-        _refuse_damaged_utf8(path)
+    refuse_damaged_utf8(path, encoding)
     with path.open(encoding=encoding, errors="replace") as file:
         first = next((line.strip() for line in _bounded_lines(file, path) if line.strip()), "")
         file.seek(0)
         spread = first.startswith("[") or first.endswith(("{", "[", ","))
         yield from _from_whole(file, path) if spread else _from_lines(file, path)
-
-
-def _refuse_damaged_utf8(path: Path) -> None:
-    """Read as Windows-1252 for one bad byte, all the file's emoji would be garbled, and hide its tells."""
-    first_damaged, has_utf8 = None, False
-    with path.open(encoding="utf-8", errors="surrogateescape") as file:
-        for number, line in enumerate(_bounded_lines(file, path), 1):
-            damaged, whole = len(_DAMAGE.findall(line)), len(_WHOLE_CHARACTER.findall(line))
-            # Now and then, a few characters of Windows-1252 spell one of UTF-8, but not an emoji.
-            has_utf8 = has_utf8 or whole > damaged or bool(_EMOJI.search(line))
-            if damaged and not first_damaged:
-                first_damaged = number
-    if has_utf8 and first_damaged:
-        raise WorkbenchError(
-            f"{path}, line {first_damaged}: this is not UTF-8, though other text in the file is. It may have "
-            "been cut inside a character, or joined from a file in another encoding. Mend or remove it."
-        )
 
 
 def _from_lines(file: TextIO, path: Path) -> Iterator[tuple[str, Any] | Problem]:

@@ -12,8 +12,8 @@ from workbench.sources.aidev.reader import read_aidev
 from workbench.sources.entries import parse_entry
 from workbench.sources.github.reader import Listed, read_listed
 from workbench.sources.options import Problem, SourceOptions, attempt
-from workbench.sources.table_rows import table_rows
-from workbench.tables import Table, read_table, read_text
+from workbench.sources.table_rows import read_source_table, table_rows
+from workbench.tables import Table, read_text
 from workbench.tables.formats import PARQUET, WORKBOOKS
 
 _ADDRESS = "html_url|pr_url|url|pull_request|pr|link|item"
@@ -49,7 +49,7 @@ def ids_in(path: Path) -> list[str]:
 
 
 def _table(path: Path) -> Table:
-    return read_table(path, expected=[_ADDRESS, _REPOSITORY, _NUMBER])
+    return read_source_table(path, expected=[_ADDRESS, _REPOSITORY, _NUMBER])
 
 
 def _text_list(path: Path) -> list[tuple[int, str]] | None:

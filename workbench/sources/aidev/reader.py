@@ -14,8 +14,7 @@ from workbench.sources.aidev.rows import Row, key_text, rows_for
 from workbench.sources.dates import parse_moment
 from workbench.sources.github_shape import parse_github
 from workbench.sources.options import Problem, SourceOptions, attempt
-from workbench.sources.table_rows import table_rows
-from workbench.tables import read_table
+from workbench.sources.table_rows import read_source_table, table_rows
 
 _MERGE = re.compile(r"Merge (branch|remote-tracking branch|pull request|commit|tag) |Merge \S+ into ")
 _DETAIL_COLUMNS = ("sha", "filename", "status", "additions", "deletions", "patch")
@@ -35,7 +34,7 @@ def read_aidev(main_tables: Iterable[Path], options: SourceOptions) -> Iterator[
 
 
 def _main_rows(path: Path) -> Iterator[tuple[str, Row]]:
-    table = read_table(path, expected=_OWN_COLUMNS)
+    table = read_source_table(path, expected=_OWN_COLUMNS)
     for name in ("id", "title", "html_url", "merged_at"):
         table.require(name, fix="Is this an AIDev table?")
     for where, row in table_rows(table, _OWN_COLUMNS):

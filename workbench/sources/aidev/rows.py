@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from workbench.records.errors import WorkbenchError
-from workbench.tables import read_table
+from workbench.sources.table_rows import read_source_table
 
 Row = dict[str, Any]
 
@@ -36,7 +36,7 @@ def key_text(value: object) -> str:
 
 def _batches(path: Path, key: str, keys: pa.Array, columns: list[str]) -> Iterator[pa.RecordBatch]:
     if path.suffix.lower() != ".parquet":
-        table = read_table(path, expected=columns)
+        table = read_source_table(path, expected=columns)
         table.require(key)
         found = {own: name for name in columns if (own := table.find(name))}
         frame = table.frame[list(found)].rename(columns=found)
