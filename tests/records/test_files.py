@@ -1,6 +1,6 @@
 import os
 
-from workbench.records.files import write_whole
+from workbench.records.files import whole_file, write_whole
 
 
 def test_a_link_is_written_through(tmp_path):
@@ -22,3 +22,12 @@ def test_a_pipe_is_written_to_and_stays_a_pipe(tmp_path):
     assert os.read(reader, 10) == b"new"
     os.close(reader)
     assert pipe.is_fifo()
+
+
+def test_a_private_file_stays_private(tmp_path):
+    path = tmp_path / "a"
+    path.touch(mode=0o640)
+    with whole_file(path) as draft:
+        draft.write_bytes(b"new")
+        assert draft.stat().st_mode & 0o777 == 0o600
+    assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"new", 0o640)

@@ -5,7 +5,6 @@ A command's module imports pandas and the like inside its function, so that `--h
 
 import io
 import os
-import signal
 import sys
 import traceback
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
+from workbench.cli.signals import handle_signals, was_interrupted
 from workbench.records.collector import spare_the_collector
 from workbench.records.errors import WorkbenchError
 from workbench.records.options import command_line
@@ -74,6 +74,8 @@ def exit_code(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception:
+        if was_interrupted():
+            return INTERRUPTED
         # Python would exit 1, which a pipeline reads as a verdict on the instrument.
         traceback.print_exc()
         print(
@@ -94,17 +96,9 @@ def _restrain_blas(*, starts_instruments: bool) -> None:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
-def _stop_as_on_ctrl_c() -> None:
-    """Let a cancelled job or a closed terminal end a command's processes and remove its drafts too."""
-    for ending in signal.Signals:
-        # What `nohup` has set aside stays so.
-        if ending.name in ("SIGTERM", "SIGHUP") and signal.getsignal(ending) == signal.SIG_DFL:
-            signal.signal(ending, signal.default_int_handler)
-
-
 def main() -> NoReturn:
     spare_the_collector()
-    _stop_as_on_ctrl_c()
+    handle_signals()
     _restrain_blas(starts_instruments=sys.argv[1:2] == ["run"])
     # httpx loads its own command line, with Rich and Pygments, unless that cannot be imported.
     sys.modules["httpx._main"] = None  # type: ignore[assignment]

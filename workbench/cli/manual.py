@@ -17,7 +17,7 @@ _OPENING = """\
 | 1 | Fail |
 | 2 | Bad input or usage |
 | 3 | Inconclusive |
-| 130 | Stopped by Ctrl-C, SIGTERM or SIGHUP. `serve` and `demo` take that as done |
+| 130 | Stopped by Ctrl-C. While serving, `serve` and `demo` take that as done |
 """
 
 

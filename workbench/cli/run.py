@@ -10,6 +10,7 @@ from cyclopts import Parameter
 
 from workbench.cli.options import AsJson
 from workbench.cli.output import Output, progress, shell, step
+from workbench.cli.signals import interrupt
 
 if TYPE_CHECKING:
     from workbench.instruments.summary import RunSummary
@@ -61,7 +62,7 @@ def run(
 
     output = Output(as_json)
     # A cancelled CI job should end the instrument's processes too, as Ctrl-C does.
-    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    usual = signal.signal(signal.SIGTERM, interrupt)
     try:
         with progress("Running") as show:
             summary = targets.run(

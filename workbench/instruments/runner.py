@@ -7,6 +7,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 from threading import Event
@@ -19,6 +20,7 @@ from workbench.instruments.instrument import Base, Instrument, Shown, ShownWithB
 from workbench.instruments.journal import Call, journal_for
 from workbench.instruments.reply import Reply
 from workbench.records.errors import WorkbenchError
+from workbench.records.interrupts import uninterrupted
 from workbench.records.item import Item, Order
 from workbench.records.options import option
 from workbench.records.rubric import Rubric
@@ -122,6 +124,8 @@ def run_instrument(
 
         try:
             with _calling(instrument, rubric, shown_in, waiting, concurrency, save):
+                # NumPy reports an interrupt in its import as a broken installation.
+                uninterrupted(lambda: import_module("pandas"))
                 from workbench.instruments.results import results_table
                 from workbench.instruments.summary import RunSummary
                 from workbench.tables import write_table

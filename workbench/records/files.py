@@ -1,10 +1,13 @@
 """Writing a file whole or not at all, and telling whether one has changed."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
+
+from workbench.records.interrupts import scratch
 
 
 @contextmanager
@@ -18,14 +21,17 @@ def whole_file(path: Path) -> Iterator[Path]:
         return
     path.parent.mkdir(parents=True, exist_ok=True)
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{os.getpid()}.{path.name}")
-    try:
-        yield draft
-        draft.replace(target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
-    finally:
-        draft.unlink(missing_ok=True)
+    with scratch(target.with_name(f".{os.getpid()}.{path.name}")) as draft:
+        try:
+            # A private file stays private, even while it is written.
+            if replaces := target.exists():
+                draft.touch(mode=0o600)
+            yield draft
+            if replaces:
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror or str(error), str(path)) from None
 
 
 def write_whole(path: Path, content: bytes) -> None:

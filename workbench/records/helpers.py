@@ -6,6 +6,7 @@ import time
 from concurrent.futures import Executor
 
 from workbench.records.collector import spare_the_collector
+from workbench.records.interrupts import uninterrupted
 
 # Without it, a helper would run any script in the current folder that is named like a module.
 _SAFE_PATH = {"PYTHONSAFEPATH": "1"}
@@ -19,6 +20,11 @@ def spare_cores() -> int:
 
 
 def start_helpers(count: int) -> Executor:
+    # Helpers that are only half started would keep this process from ending.
+    return uninterrupted(lambda: _started(count))
+
+
+def _started(count: int) -> Executor:
     from loky import get_reusable_executor
 
     # loky's own watchers start with the first task, and take this process's environment.

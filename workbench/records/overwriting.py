@@ -26,7 +26,7 @@ def refuse_overwriting(outputs: Iterable[Path | str | None], inputs: Iterable[ob
         path = Path(output)
         if path.is_dir():
             raise WorkbenchError(f"{path}: this is a folder. Name a file.")
-        if clash := _clash(path.resolve(), read, written):
+        if clash := _clash(Path(os.path.realpath(path)), read, written):
             raise WorkbenchError(f"{path} is {clash}, and this would overwrite it. Name another file.")
         written.append(path)
 

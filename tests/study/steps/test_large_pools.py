@@ -31,7 +31,7 @@ def stalled_preview(study, tmp_path):
     environment = os.environ | {"TMPDIR": str(tmp_path / "scratch")}
     with subprocess.Popen(command, env=environment) as preview, (tmp_path / "tasks").open("rb") as tasks:
         tasks.readline()
-        yield preview, tasks
+        yield preview
 
 
 def test_helpers_do_not_run_a_script_that_lies_in_the_current_folder(study, tmp_path):
@@ -52,16 +52,15 @@ def test_tasks_are_of_the_pool_as_it_was_when_they_were_begun(study):
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
 def test_a_cancelled_command_leaves_no_files_behind(stalled_preview, tmp_path, ending):
-    preview, tasks = stalled_preview
+    preview = stalled_preview
     assert list((tmp_path / "scratch").iterdir())
     preview.send_signal(ending)
-    tasks.read()
-    assert preview.wait() == 130
+    assert preview.wait() == -ending
     assert list((tmp_path / "scratch").iterdir()) == []
 
 
 def test_helpers_end_with_a_command_that_is_killed(stalled_preview):
-    preview, _ = stalled_preview
+    preview = stalled_preview
     helpers = psutil.Process(preview.pid).children()
     assert helpers
     preview.kill()

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import TypeVar
 
 from workbench.records.helpers import spare_cores, start_helpers
+from workbench.records.interrupts import scratch
 
 Chunk = TypeVar("Chunk")
 T = TypeVar("T")
@@ -24,12 +25,12 @@ def on_every_core(function: Callable[[Chunk], list[T]], chunks: Iterable[Chunk])
     helpers = start_helpers(count)
     enough = count * _CHUNKS_FOR_EACH_HELPER
     begun: deque[Future[list[T] | Path]] = deque()
-    with TemporaryDirectory(prefix="workbench-") as folder, ExitStack() as at_the_end:
+    with scratch(Path(mkdtemp(prefix="workbench-"))) as folder, ExitStack() as at_the_end:
         # When the work is cut short, a helper may still be writing in the folder.
         at_the_end.callback(wait, begun)
         for number, chunk in enumerate(chunks):
             if sum(not each.done() for each in begun) < enough:
-                begun.append(helpers.submit(_into_file, function, chunk, Path(folder, str(number))))
+                begun.append(helpers.submit(_into_file, function, chunk, folder / str(number)))
             else:
                 begun.append(_finished(function(chunk)))
             # Only a few chunks are held, so a pool of any size fits in memory.
