@@ -11,7 +11,6 @@ from itertools import islice
 from typing import Literal
 
 import pcre2
-from stringzilla import contains
 
 from workbench.blinding import addresses, markup
 from workbench.blinding.hits import MASK, Hit, matches, occurs, replace
@@ -171,13 +170,7 @@ class Redactor:
         return "\n".join(replace(title, self._tells.find("titles", title)) for title in titles).lower()
 
     def _is_annotation(self, name: str) -> bool:
-        if self._tells.is_one("annotation", name):
-            return True
-        return contains(self._encoded_code, f"@{name}".encode()) and name in self._annotations
-
-    @cached_property
-    def _encoded_code(self) -> bytes:
-        return self._paths_and_patches.encode(errors="replace")
+        return self._tells.is_one("annotation", name) or name in self._annotations
 
     @cached_property
     def _code(self) -> str:

@@ -25,22 +25,19 @@ def on_every_core(function: Callable[[Chunk], list[T]], chunks: Iterable[Chunk])
     helpers = start_helpers(count)
     enough = count * _CHUNKS_FOR_EACH_HELPER
     begun: deque[Future[list[T] | Path]] = deque()
-    # Writing over a file is much quicker than making a new one.
-    spare_files: list[Path] = []
     with scratch(Path(mkdtemp(prefix="workbench-"))) as folder, ExitStack() as at_the_end:
         # When the work is cut short, a helper may still be writing in the folder.
         at_the_end.callback(wait, begun)
         for number, chunk in enumerate(chunks):
             if sum(not each.done() for each in begun) < enough:
-                path = spare_files.pop() if spare_files else folder / str(number)
-                begun.append(helpers.submit(_into_file, function, chunk, path))
+                begun.append(helpers.submit(_into_file, function, chunk, folder / str(number)))
             else:
                 begun.append(_finished(function(chunk)))
             # Only a few chunks are held, so a pool of any size fits in memory.
             while begun and (begun[0].done() or len(begun) > enough + _MOST_CHUNKS_WAITING):
-                yield _taken(begun.popleft().result(), spare_files)
+                yield _taken(begun.popleft().result())
         while begun:
-            yield _taken(begun.popleft().result(), spare_files)
+            yield _taken(begun.popleft().result())
 
 
 def _finished(results: T) -> Future[T]:
@@ -51,16 +48,15 @@ def _finished(results: T) -> Future[T]:
 
 def _into_file(function: Callable[[Chunk], list[T]], chunk: Chunk, path: Path) -> Path:
     """Leave the results in a file. A pipe holds little, so the helper would wait for the busy reader."""
-    path.touch()
-    with path.open("r+b") as file:
+    with path.open("wb") as file:
         pickle.dump(function(chunk), file)
     return path
 
 
-def _taken(results: list[T] | Path, spare_files: list[Path]) -> list[T]:
+def _taken(results: list[T] | Path) -> list[T]:
     if isinstance(results, list):
         return results
     with results.open("rb") as file:
         loaded: list[T] = pickle.load(file)
-    spare_files.append(results)
+    results.unlink()
     return loaded
