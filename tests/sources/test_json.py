@@ -106,6 +106,13 @@ def test_a_line_past_the_limit_is_refused(path, monkeypatch):
         read(json_lines(path, PULL))
 
 
+def test_a_first_line_past_the_limit_is_refused_before_it_is_searched_for_damage(path, monkeypatch):
+    monkeypatch.setattr("workbench.sources.json_files.MAX_CHARACTERS", 50)
+    path.write_bytes(titled("Café", 1) + titled("Café", 2, "cp1252"))
+    with pytest.raises(WorkbenchError, match="over 50 characters"):
+        read(path)
+
+
 def test_a_missing_file_is_not_taken_for_a_repository(github):
     with pytest.raises(WorkbenchError, match="no such file"):
         read("data/prs.jsonl", since=date(2025, 1, 1))

@@ -36,9 +36,9 @@ def json_objects(path: Path) -> Iterator[tuple[str, Any] | Problem]:
     """Yield each object with its place: one a line, in an array, or several spread over lines."""
     with path.open("rb") as start:
         encoding = encoding_of(start.read(_SAMPLE_BYTES))
-    refuse_damaged_utf8(path, encoding)
     with path.open(encoding=encoding, errors="replace") as file:
         first = next((line.strip() for line in _bounded_lines(file, path) if line.strip()), "")
+        refuse_damaged_utf8(path, encoding)
         file.seek(0)
         spread = first.startswith("[") or first.endswith(("{", "[", ","))
         yield from _from_whole(file, path) if spread else _from_lines(file, path)
