@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -14,6 +13,9 @@ _scratch: set[Path] = set()
 
 def uninterrupted(work: Callable[[], T]) -> T:
     """Let short work end before Ctrl-C takes effect. Python raises that only in the main thread."""
+    # Every command loads this module as it starts, and few need a thread.
+    from concurrent.futures import ThreadPoolExecutor
+
     with ThreadPoolExecutor(max_workers=1) as other_thread:
         return other_thread.submit(work).result()
 

@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import os
-import shutil
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from workbench.records.errors import WorkbenchError
+from workbench.records.interrupts import scratch
 from workbench.records.set_files import BUGS, FACTS, FINAL, ITEMS, LABELS, LOG, MANIFEST, POOL, REPLACED
 from workbench.records.shipped import EXAMPLE
 from workbench.records.standard import Standard
@@ -134,9 +134,8 @@ def _read_frame(path: Path, numbers: tuple[str, ...]) -> pd.DataFrame:
 
 def _write_whole(folder: Path, files: dict[str, bytes]) -> None:
     target = folder.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    draft.mkdir(parents=True, exist_ok=True)
-    try:
+    with scratch(target.with_name(f".{target.name}.{os.getpid()}.tmp")) as draft:
+        draft.mkdir(parents=True, exist_ok=True)
         for name, data in files.items():
             with (draft / name).open("wb") as file:
                 file.write(data)
@@ -145,5 +144,3 @@ def _write_whole(folder: Path, files: dict[str, bytes]) -> None:
         if target.exists():
             target.rmdir()
         draft.rename(target)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)

@@ -10,7 +10,7 @@ import pcre2
 
 from workbench.records.citations import Citation
 from workbench.records.patches import Hunk, PatchLine, hunks_of, patch_lines
-from workbench.screen.syntax import coloured
+from workbench.screen.syntax import DELIMITERS, coloured
 from workbench.screen.words import marked, without_tags
 
 MINUS = "&#8722;"
@@ -21,8 +21,7 @@ _LINES_PER_BLOCK = 40
 _SIGN = pcre2.compile(r"^[-+ ]", pcre2.MULTILINE)
 _ALL_BUT_OLD_CODE = pcre2.compile(r"(?:\n\+.*+)++|\n\K[- ]")
 _ALL_BUT_NEW_CODE = pcre2.compile(r"(?:\n-.*+)++|\n\K[+ ]")
-# A removed line opens or closes a comment or a string that may have several lines.
-_REMOVED_DELIMITER = pcre2.compile(r'\n-.*?(?:"""|/\*|\*/|<!--|-->)')
+_REMOVED_DELIMITER = pcre2.compile(rf"\n-.*?(?:{'|'.join(map(re.escape, DELIMITERS))})")
 # These run on the lines' signs. Past twelve lines, two runs match in length mostly by chance.
 _REMOVED_RUN = re.compile(r"--*+")
 _REMOVED_THEN_ADDED = re.compile(r"(?P<removed>-(?<!--)-{0,11}+)(?P<added>\+++)")

@@ -38,8 +38,12 @@ _FORMS = {
         rf'|"""(?:(?<=[=(]""")|(?<== """)|(?<=:\n""")|(?![\n)]|\z)){_REST_OF_DOCSTRING}|"""'
     ),
 }
+DELIMITERS = ('"""', "/*", "*/", "<!--", "-->")
+"""What opens or closes each of the forms above that can have several lines."""
+
 _COLOURED_TOKEN = "<b${*MARK}>$0</b>"
-_TOKEN_OF_SEVERAL_LINES = re.compile(r'="([cs])">(?= *+"""|/\*|&lt;!--)[^\n<]*+\n[^<]*+')
+_DELIMITER_IN_HTML = "|".join(re.escape(escape(each, quote=False)) for each in DELIMITERS)
+_TOKEN_OF_SEVERAL_LINES = re.compile(rf'="([cs])">(?= *+(?:{_DELIMITER_IN_HTML}))[^\n<]*+\n[^<]*+')
 
 
 def coloured(code: str, path: str) -> list[str]:

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from workbench.records.batches import batched
 from workbench.records.errors import WorkbenchError
 from workbench.tables.formulas import unguard_formulas
 from workbench.tables.grid import HEAD_ROWS, find_header, header_rows, name_columns, named_in
@@ -89,7 +90,7 @@ def _irregular_columns(
     rows = islice(enumerate(_rows(data, separator), start=1), above + 1, None)
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     padding = [""] * width
-    while batch := list(islice(rows, _BATCH_ROWS)):
+    for batch in batched(rows, _BATCH_ROWS):
         for number, row in batch:
             if len(row) > width and (extra := "".join(row[width:]).strip()):
                 raise WorkbenchError(

@@ -13,6 +13,7 @@ from tests.support.studies import make_study, pull_request, write_lines
 from workbench.sources import read_source
 from workbench.study.steps.task_lines import task_lines
 
+# Not `python -m`, which would itself import from the current folder.
 WORKBENCH = Path(sys.executable).with_name("workbench")
 POOL = 1100
 
