@@ -57,6 +57,13 @@ def test_a_line_that_is_not_utf8_is_named_and_does_not_garble_the_others(path, l
         read(path)
 
 
+@pytest.mark.parametrize(("start", "end"), [(b"", b""), (b"[", b"]")])
+def test_damage_is_named_however_far_into_the_file_it_lies(path, start, end):
+    path.write_bytes(start + titled("Café" + "." * 2**24, 1) + titled("Zoë", 2, "cp1252") + end)
+    with pytest.raises(WorkbenchError, match=r"line 2, column \d+: this is not UTF-8"):
+        read(path)
+
+
 @pytest.mark.parametrize("title", ["Der „Fuß“ ist größer", "Der „Fuß“", "Le «\xa0café\xa0»"])
 def test_windows_1252_that_spells_some_utf8_by_chance_is_read(path, title):
     path.write_bytes(titled(title, 1, "cp1252") + titled("Viel Spaß…", 2, "cp1252"))

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.records.errors import WorkbenchError
@@ -24,16 +25,21 @@ def encoding_of(data: bytes) -> str:
 
 def refuse_damaged_utf8(path: Path, encoding: str) -> None:
     """Refuse UTF-8 that passed for Windows-1252. Its pull requests would be garbled, and keep their tells."""
-    if codecs.lookup(encoding).name != "cp1252":
-        return
-    place, has_utf8 = None, False
+    if codecs.lookup(encoding).name == "cp1252" and any(map(_SURELY_UTF8.search, _lines_as_utf8(path))):
+        require_utf8(path)
+
+
+def require_utf8(path: Path) -> None:
+    """Refuse a file at its first byte that is not UTF-8."""
+    for number, line in enumerate(_lines_as_utf8(path), 1):
+        if damage := _DAMAGE.search(line):
+            raise WorkbenchError(
+                f"{path}, line {number}, column {damage.end()}: this is not UTF-8, though other text in the "
+                "file is. It may have been cut inside a character, or joined from a file in another "
+                "encoding. Mend or remove it."
+            )
+
+
+def _lines_as_utf8(path: Path) -> Iterator[str]:
     with path.open(encoding="utf-8", errors="surrogateescape") as file:
-        for number, line in enumerate(file, 1):
-            if not place and (damage := _DAMAGE.search(line)):
-                place = f"{path}, line {number}, column {damage.end()}"
-            has_utf8 = has_utf8 or bool(_SURELY_UTF8.search(line))
-    if place and has_utf8:
-        raise WorkbenchError(
-            f"{place}: this is not UTF-8, though other text in the file is. It may have been cut inside a "
-            "character, or joined from a file in another encoding. Mend or remove it."
-        )
+        yield from file
