@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from stringzilla import contains
+from stringzilla import contains, utf8_uncased_fold
 
 MASK = "▒▒▒"
 """Stands for any name, address, link or number, whoever wrote it. It shows neither kind nor length."""
@@ -20,14 +20,13 @@ class Hit(NamedTuple):
 
 def occurs(name: str, text: str) -> bool:
     """Tell whether a text holds a name, in any letter case. Most do not, and need no pattern compiled."""
+    return bool(contains(_folded(text), _folded(name)))
+
+
+@lru_cache(maxsize=32)  # Each of an entry's texts is searched for the same few names.
+def _folded(text: str) -> bytes:
     # Bytes, because half an emoji in a string crashes StringZilla.
-    return bool(contains(_lowered(text), name.lower().encode(errors="replace")))
-
-
-@lru_cache(maxsize=2)  # Each text is searched for several names, with its code and without.
-def _lowered(text: str) -> bytes:
-    # Without its masks most text is ASCII, which is lowered twenty times as fast.
-    return text.replace(MASK, " ").lower().encode(errors="replace")
+    return bytes(utf8_uncased_fold(text.encode(errors="replace")))
 
 
 def matches(pattern: str, text: str, kind: str) -> Iterator[Hit]:
