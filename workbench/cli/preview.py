@@ -1,5 +1,6 @@
 """`workbench preview`"""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.cli.options import HERE, StudyFolder
@@ -9,6 +10,7 @@ from workbench.records.files import whole_file
 from workbench.records.overwriting import refuse_overwriting
 
 _SHOWN = 300
+_BUFFER_BYTES = 2**20
 
 
 def preview(
@@ -34,14 +36,7 @@ def preview(
     if not (pool := study.pool.ids()):
         raise WorkbenchError("the pool is empty. Run: workbench add SOURCE")
     if tasks:
-        with (
-            whole_file(tasks) as draft,
-            draft.open("wb") as file,
-            progress("Blinding") as report,
-        ):
-            for done, line in enumerate(task_lines(study.state), start=1):
-                file.write(line)
-                report(done, len(pool))
+        _write_tasks(task_lines(study.state), len(pool), tasks)
         output.say(
             f"Wrote {len(pool):,} tasks to {tasks}. It names each pull request, so keep it from raters."
         )
@@ -58,3 +53,13 @@ def preview(
     output.next_step(
         step("status", folder) if study.lock else f"{step('audit', folder)}, then pilot or freeze"
     )
+
+
+def _write_tasks(lines: Iterator[bytes], total: int, path: Path) -> None:
+    with whole_file(path) as draft, draft.open("wb", buffering=_BUFFER_BYTES) as file:
+        # The first line starts the helpers, which cannot be forked once the bar has started its thread.
+        file.write(next(lines, b""))
+        with progress("Blinding") as report:
+            for done, line in enumerate(lines, start=2):
+                file.write(line)
+                report(done, total)

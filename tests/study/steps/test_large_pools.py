@@ -14,8 +14,21 @@ from workbench.sources import read_source
 from workbench.study.steps.task_lines import task_lines
 
 # Not `python -m`, which would itself import from the current folder.
-WORKBENCH = Path(sys.executable).with_name("workbench")
+ALONE = [Path(sys.executable).with_name("workbench")]
+BESIDE_A_THREAD = [
+    sys.executable,
+    "-P",
+    "-c",
+    "import threading, time, workbench.cli\n"
+    "threading.Thread(target=time.sleep, args=(600,), daemon=True).start()\n"
+    "workbench.cli.main()",
+]
 POOL = 1100
+
+
+@pytest.fixture(params=[ALONE, BESIDE_A_THREAD], ids=["alone", "beside a thread"])
+def workbench(request):
+    return request.param
 
 
 @pytest.fixture
@@ -24,21 +37,48 @@ def study(tmp_path):
 
 
 @pytest.fixture
-def stalled_preview(study, tmp_path):
+def stalled_preview(workbench, study, tmp_path):
     """`preview --tasks` in the middle of its work, waiting for a reader."""
     (tmp_path / "scratch").mkdir()
     os.mkfifo(tmp_path / "tasks")
-    command = [WORKBENCH, "preview", "--tasks", tmp_path / "tasks", "--study", tmp_path / "study"]
+    command = [*workbench, "preview", "--tasks", tmp_path / "tasks", "--study", tmp_path / "study"]
     environment = os.environ | {"TMPDIR": str(tmp_path / "scratch")}
-    with subprocess.Popen(command, env=environment) as preview, (tmp_path / "tasks").open("rb") as tasks:
+    with (
+        subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, process_group=0) as preview,
+        (tmp_path / "tasks").open("rb") as tasks,
+    ):
         tasks.readline()
+        preview.tasks = tasks
         yield preview
 
 
-def test_helpers_do_not_run_a_script_that_lies_in_the_current_folder(study, tmp_path):
+@pytest.mark.skipif(sys.platform != "linux", reason="Helpers are forked only on Linux.")
+def test_helpers_are_copies_only_of_a_process_with_one_thread(workbench, stalled_preview):
+    preview = psutil.Process(stalled_preview.pid)
+    are_copies = {helper.cmdline() == preview.cmdline() for helper in preview.children()}
+    assert are_copies == {workbench is ALONE}
+
+
+def test_helpers_write_the_same_tasks_as_one_process(workbench, study, tmp_path, monkeypatch):
+    subprocess.run([*workbench, "preview", "--tasks", "tasks", "--study", "study"], cwd=tmp_path, check=True)
+    monkeypatch.setattr("workbench.study.items.views.on_every_core", map)
+    assert (tmp_path / "tasks").read_bytes() == b"".join(task_lines(study.state))
+
+
+@pytest.mark.parametrize("workbench", [ALONE])
+def test_ctrl_c_ends_a_command_and_its_helpers_quietly(stalled_preview, tmp_path):
+    preview = stalled_preview
+    os.killpg(preview.pid, signal.SIGINT)
+    preview.tasks.read()
+    assert preview.stderr.read() == b""
+    assert preview.wait() == 130
+    assert list((tmp_path / "scratch").iterdir()) == []
+
+
+def test_helpers_do_not_run_a_script_that_lies_in_the_current_folder(workbench, study, tmp_path):
     for module in ("random", "signal", "loky"):
         (tmp_path / f"{module}.py").write_text("open('ran', 'w').close()")
-    command = [WORKBENCH, "preview", "--tasks", "tasks.jsonl", "--study", "study"]
+    command = [*workbench, "preview", "--tasks", "tasks.jsonl", "--study", "study"]
     subprocess.run(command, cwd=tmp_path, check=True)
     assert not (tmp_path / "ran").exists()
     assert len((tmp_path / "tasks.jsonl").read_bytes().splitlines()) == POOL

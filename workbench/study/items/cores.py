@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import TypeVar
 
-from workbench.records.helpers import spare_cores, start_helpers
+from workbench.records.helpers import helpers_at_once, spare_cores
 from workbench.records.interrupts import scratch
 
 Chunk = TypeVar("Chunk")
@@ -21,16 +21,22 @@ _MOST_CHUNKS_WAITING = 6
 
 def on_every_core(function: Callable[[Chunk], list[T]], chunks: Iterable[Chunk]) -> Iterator[list[T]]:
     """Do as `map` does. This process takes a chunk whenever its helpers have enough, even as they start."""
+    from loky import wrap_non_picklable_objects
+
     count = spare_cores()
-    helpers = start_helpers(count)
+    to_send = wrap_non_picklable_objects(function, keep_wrapper=False)
     enough = count * _CHUNKS_FOR_EACH_HELPER
     begun: deque[Future[list[T] | Path]] = deque()
-    with scratch(Path(mkdtemp(prefix="workbench-"))) as folder, ExitStack() as at_the_end:
+    with (
+        helpers_at_once(count) as helpers,
+        scratch(Path(mkdtemp(prefix="workbench-"))) as folder,
+        ExitStack() as at_the_end,
+    ):
         # When the work is cut short, a helper may still be writing in the folder.
         at_the_end.callback(wait, begun)
         for number, chunk in enumerate(chunks):
             if sum(not each.done() for each in begun) < enough:
-                begun.append(helpers.submit(_into_file, function, chunk, folder / str(number)))
+                begun.append(helpers.submit(_into_file, to_send, chunk, folder / str(number)))
             else:
                 begun.append(_finished(function(chunk)))
             # Only a few chunks are held, so a pool of any size fits in memory.
