@@ -21,9 +21,13 @@ _WITHIN_A_CALL = re.compile(rf"^(({_A_CALL}|meta|result|raw)\.)+")
 """The start of a nested key that is about the call. One such as `input.error` is about the item."""
 _FAILED_IF_SET = re.compile(
     rf"({_OF_A_CALL})*((is|was|has|had|used)-)?"
-    r"(err(ors?)?([-.](message|msg|type|code|reason))?|errored|exception|failed|failure|timed-out|fallback|defaulted)"
+    r"(err(ors?)?([-.](message|msg|type|code|reason))?|errored|exception|failed|failure|timed-out|fallback|defaulted"
+    r"|exit-?(code|status)|return-?code)"
 )
-_FAILED_IF_FALSE = re.compile(rf"({_OF_A_CALL})*(is-)?(success|successful|succeeded|ok)")
+_FAILED_IF_FALSE = re.compile(
+    rf"({_OF_A_CALL})*(is-)?(success|successful|succeeded|ok|valid-(json|{_A_CALL}))|({_OF_A_CALL})+(is-)?valid"
+)
+"""A bare `valid` may be an answer, such as whether a finding is a true bug."""
 _FAILED_IF_TRUE = re.compile(rf"({_OF_A_CALL})*(is-)?(timeout|rate-limited)")
 """A number there is a setting."""
 _FAILED_STATES = (*_FAILURES, "failed", "failure", "rate-limited", "exception", "fallback")

@@ -73,6 +73,9 @@ def test_a_second_column_of_labels_is_asked_about_and_uses_no_attempt(reference)
         ("statusCode", 429, 200),
         ("error_reason", "overloaded", None),
         ("timeout", True, False),
+        ("returncode", -9, 0),
+        ("parse_valid", False, True),
+        ("is_valid_json", False, True),
         ("call_status", "rate_limited", "ok"),
         ("meta", {"error": "timeout"}, {"error": None}),
         ("meta", {"used_fallback": True}, {"used_fallback": False}),
@@ -89,8 +92,13 @@ def test_the_fallback_label_of_a_failed_call_is_never_right(reference, column, f
     assert row(result, "agreement").estimate.value == pytest.approx(2 / 3)
 
 
+def test_an_exit_code_marks_a_failed_call(reference):
+    table = results(TRUTH).assign(exit_code=[1, 0, 0] * 250)
+    assert gate(reference, table, label="label").questions[0].counts.failed == 250
+
+
 def test_an_input_or_a_setting_does_not_mark_a_failed_call(reference):
-    table = results(TRUTH).assign(input=[{"error": "KeyError in cart.py"}] * 750, timeout=30)
+    table = results(TRUTH).assign(input=[{"error": "KeyError in cart.py"}] * 750, timeout=30, valid=False)
     assert gate(reference, table).passed
 
 
