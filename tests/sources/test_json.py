@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.support.sources import json_lines, pulls, read
 from workbench import WorkbenchError
 from workbench.records.pull_request import Entry
-from workbench.sources import Problem
+from workbench.sources import Problem, read_source
 from workbench.sources.diffs import split_diff
 from workbench.sources.entries import parse_entry, write_entries
 from workbench.sources.options import attempt
@@ -58,10 +58,10 @@ def test_a_line_that_is_not_utf8_is_named_and_does_not_garble_the_others(path, l
 
 
 @pytest.mark.parametrize(("start", "end"), [(b"", b""), (b"[", b"]")])
-def test_damage_is_named_however_far_into_the_file_it_lies(path, start, end):
-    path.write_bytes(start + titled("Café" + "." * 2**24, 1) + titled("Zoë", 2, "cp1252") + end)
-    with pytest.raises(WorkbenchError, match=r"line 2, column \d+: this is not UTF-8"):
-        read(path)
+def test_damage_far_into_a_file_is_named_before_anything_is_read(path, start, end):
+    path.write_bytes(start + titled("Café" + "." * 2**17, 1) * 150 + titled("Zoë", 2, "cp1252") + end)
+    with pytest.raises(WorkbenchError, match=r"line 151, column \d+: this is not UTF-8"):
+        next(read_source(str(path)))
 
 
 @pytest.mark.parametrize("title", ["Der „Fuß“ ist größer", "Der „Fuß“", "Le «\xa0café\xa0»"])

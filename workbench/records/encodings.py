@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from workbench.records.errors import WorkbenchError
@@ -13,6 +14,7 @@ _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 _DAMAGE = re.compile(r"[\udc80-\udcff]")
 # An accent, a symbol, an emoji, or a word in another script. Windows-1252 spells other characters by chance.
 _SURELY_UTF8 = re.compile(r"[\xa0-\xff\u2000-\u2bff\U0001f000-\U0001faff]|[^\0-\x7f\udc80-\udcff]{2}")
+_BLOCK_BYTES = 2**17
 
 
 def encoding_of(data: bytes) -> str:
@@ -24,20 +26,31 @@ def encoding_of(data: bytes) -> str:
 
 
 def refuse_damaged_utf8(path: Path, encoding: str) -> None:
-    """Refuse UTF-8 that passed for Windows-1252. Its pull requests would be garbled, and keep their tells."""
-    if codecs.lookup(encoding).name == "cp1252" and any(map(_SURELY_UTF8.search, _lines_as_utf8(path))):
-        require_utf8(path)
-
-
-def require_utf8(path: Path) -> None:
-    """Refuse a file at its first byte that is not UTF-8."""
+    """Refuse a file that is UTF-8 only in part. Its pull requests would be garbled, and keep their tells."""
+    name = codecs.lookup(encoding).name
+    if name == "cp1252":
+        is_meant_as_utf8 = any(map(_SURELY_UTF8.search, _lines_as_utf8(path)))
+    else:
+        is_meant_as_utf8 = name.startswith("utf-8")
+    if not is_meant_as_utf8 or _is_all_utf8(path):
+        return
     for number, line in enumerate(_lines_as_utf8(path), 1):
         if damage := _DAMAGE.search(line):
             raise WorkbenchError(
-                f"{path}, line {number}, column {damage.end()}: this is not UTF-8, though other text in the "
-                "file is. It may have been cut inside a character, or joined from a file in another "
-                "encoding. Mend or remove it."
+                f"{path}, line {number}, column {damage.end()}: this is not UTF-8. The text may have been "
+                "cut inside a character, or saved or joined in another encoding. Mend or remove it."
             )
+
+
+def _is_all_utf8(path: Path) -> bool:
+    """Decoding is far quicker than a search for the damage, but does not give its line."""
+    with path.open("rb") as file:
+        try:
+            for _ in codecs.iterdecode(iter(partial(file.read, _BLOCK_BYTES), b""), "utf-8"):
+                pass
+        except UnicodeDecodeError:
+            return False
+    return True
 
 
 def _lines_as_utf8(path: Path) -> Iterator[str]:

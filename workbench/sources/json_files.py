@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from pydantic_core import from_json
 
 from workbench.records.batches import batched
-from workbench.records.encodings import encoding_of, refuse_damaged_utf8, require_utf8
+from workbench.records.encodings import encoding_of, refuse_damaged_utf8
 from workbench.records.errors import WorkbenchError
 from workbench.records.json_text import InvalidJson, json_values, storable
 from workbench.records.pull_request import Entry
@@ -36,17 +36,7 @@ def json_objects(path: Path) -> Iterator[tuple[str, Any] | Problem]:
     """Yield each object with its place: one a line, in an array, or several spread over lines."""
     with path.open("rb") as start:
         encoding = encoding_of(start.read(_SAMPLE_BYTES))
-    try:
-        yield from _objects(path, encoding)
-    except UnicodeDecodeError:
-        # The damage lies past the sample. The decoder reads ahead, so it does not know the line.
-        require_utf8(path)
-        raise
-
-
-def _objects(path: Path, encoding: str) -> Iterator[tuple[str, Any] | Problem]:
-    is_utf8 = encoding.lower().startswith("utf-8")
-    with path.open(encoding=encoding, errors="strict" if is_utf8 else "replace") as file:
+    with path.open(encoding=encoding, errors="replace") as file:
         first = next((line.strip() for line in _bounded_lines(file, path) if line.strip()), "")
         refuse_damaged_utf8(path, encoding)
         file.seek(0)
