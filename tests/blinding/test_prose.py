@@ -294,6 +294,7 @@ def test_a_link_keeps_its_words_and_an_image_its_place():
         "[DEVIN: Sam] Retry",
         "[codex] Retry (#4812)",
         "Cursor/Retry 0c1d",
+        "Cursor Retry 6dd6",
         "Retry, fixes #3",
         "[Merged by Bors] - Retry",
         "Retry - autoclosed",
@@ -312,6 +313,8 @@ def test_a_titles_tags_go_without_a_trace(title):
         "[docs] Wipe the cursor",
         "Add a Copilot provider",
         "fix(cursor): stop at the end",
+        "Cursor pagination for 2024",
+        "Support bf16",
     ],
 )
 def test_an_ordinary_title_stays(title):
