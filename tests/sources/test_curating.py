@@ -210,6 +210,13 @@ def test_a_fuller_copy_replaces_the_first_and_an_emptier_one_does_not(lopsided, 
     assert facts["acme/shop#1"]["diff_status"] == "present"
 
 
+def test_part_of_a_diff_does_not_replace_the_whole(lopsided, tmp_path):
+    in_part = [*FILES, {"path": "large.py", "additions": 5_000}]
+    added = lopsided.add(json_lines(tmp_path / "copy.jsonl", row(1, files=in_part)), replace=True)
+    assert added.problems == ("acme/shop#1: this copy has only part of the diff, so the pool's own stays.",)
+    assert lopsided.pool.facts()["acme/shop#1"]["diff_status"] == "present"
+
+
 def test_a_fuller_copy_does_not_erase_what_only_the_first_knew(study, github, tmp_path):
     first = [row(n, agent="Devin", merged=False, author="dev-07") for n in (1, 2, 3)]
     study.add(json_lines(tmp_path / "prs.jsonl", *first))

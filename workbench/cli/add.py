@@ -108,11 +108,11 @@ def _read(sources: Sequence[str], options: "SourceOptions") -> Iterator["Entry |
 
 def _report_added(output: Output, added: "Added", pool: int) -> None:
     if not (added.new or added.known or added.replaced or added.excluded):
-        raise WorkbenchError(_listed("no pull request was found that could be read.", added.problems))
+        raise WorkbenchError(_listed("no pull request was found that could be added.", added.problems))
     others = {
-        "were already there": added.known,
-        "were replaced": added.replaced,
-        "stay excluded": added.excluded,
+        f"{'was' if added.known == 1 else 'were'} already there": added.known,
+        f"{'was' if added.replaced == 1 else 'were'} replaced": added.replaced,
+        f"{'stays' if added.excluded == 1 else 'stay'} excluded": added.excluded,
     }
     rest = "".join(f", and {count:,} {what}" for what, count in others.items() if count)
     output.say(f"Added {added.new:,}{rest}. The pool holds {pool:,}.", style="bold")
@@ -122,7 +122,7 @@ def _report_added(output: Output, added: "Added", pool: int) -> None:
             "contents, in this command or an earlier one. The pool keeps the first copy. "
             "To take the last, pass --replace."
         )
-    _warn(output, added.problems, "could not be read")
+    _warn(output, added.problems, "could not be added")
 
 
 def _warn(output: Output, problems: Sequence[str], what: str) -> None:

@@ -59,7 +59,7 @@ def read_source(source: str, options: SourceOptions | None = None) -> Iterator[E
         when = " within those dates" if options.dated else ""
         raise WorkbenchError(f"{source}: it holds no pull requests{when}.")
     if without_diff:
-        options.notify(f"{source}: {without_diff:,} of {found:,} came with no diff, so raters will see none.")
+        options.notify(f"{source}: {without_diff:,} of {found:,} came with no diff for raters to see.")
     if in_part:
         options.notify(f"{source}: {in_part:,} of {found:,} came without the diff of some files.")
 

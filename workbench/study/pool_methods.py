@@ -43,7 +43,7 @@ class PoolMethods:
         Returns
         -------
         Added
-            How many were new or already known, and which could not be read.
+            How many were new or already known, and which could not be added.
         """
         from workbench.sources import read_source
 

@@ -12,6 +12,7 @@ import pytest
 from tests.support.studies import make_study, pull_request, write_lines
 from workbench.sources import read_source
 from workbench.study.steps.task_lines import task_lines
+from workbench.study.study import Study
 
 # Not `python -m`, which would itself import from the current folder.
 ALONE = [Path(sys.executable).with_name("workbench")]
@@ -89,6 +90,15 @@ def test_tasks_are_of_the_pool_as_it_was_when_they_were_begun(study):
     next(lines)
     study.pool.exclude(study.pool.ids()[-10:], "a reason")
     assert len(list(lines)) == POOL - 1
+
+
+def test_tasks_do_not_show_a_change_that_another_command_makes_meanwhile(tmp_path):
+    checks = [{"name": "unit", "conclusion": "success"}]
+    study = make_study(tmp_path, lines=[pull_request(number) | {"checks": checks} for number in range(POOL)])
+    lines = task_lines(study.state)
+    first = next(lines)
+    Study.open(tmp_path).drop("checks")
+    assert all(b"Checks: 1 passed" in line for line in [first, *lines])
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])

@@ -34,7 +34,7 @@ class Added:
     differing: tuple[str, ...]
     """The known ones that came with other contents this time."""
     problems: tuple[str, ...]
-    """Each pull request that could not be read: where it is, and why."""
+    """Each pull request that could not be added: where it is, and why."""
     replaced: int = 0
     excluded: int = 0
     """Those that the researcher had excluded, and that stay so."""
@@ -72,8 +72,8 @@ class Pool:
                 elif not replace:
                     counts["known"] += 1
                     differing.append(entry.id)
-                elif _has_a_diff(earlier) and not _has_a_diff(entry):
-                    problems.append(f"{entry.id}: this copy has no diff, so the pool's own stays.")
+                elif lack := _lack_of_diff(entry, earlier):
+                    problems.append(f"{entry.id}: this copy has {lack}, so the pool's own stays.")
                 else:
                     counts["replaced"] += 1
                     merged = entry.but(id=earlier.id, facts=earlier.facts | entry.facts)
@@ -125,13 +125,15 @@ class Pool:
 
     def as_json(self, ids: Iterable[str], chunk: int) -> Iterator[list[bytes]]:
         """Yield lists of unparsed entries, which are cheaper to hand to another process than parsed ones."""
-        # Another command may have excluded some since their ids were listed.
+        # One query sees the pool of one moment. Another command may have excluded some of the ids before it.
         query = """
-            SELECT CAST(entry AS BLOB) FROM entries WHERE id = ?
-            UNION ALL SELECT CAST(entry AS BLOB) FROM excluded WHERE id = ?
+            SELECT coalesce(
+                (SELECT CAST(entry AS BLOB) FROM entries WHERE id = wanted.value),
+                (SELECT CAST(entry AS BLOB) FROM excluded WHERE id = wanted.value)
+            ) FROM json_each(?) AS wanted
         """
-        for some in batched(ids, chunk):
-            yield [self.store.value(query, name, name) for name in some]
+        rows = self.store.rows(query, to_json(list(ids)).decode())
+        return batched((entry for (entry,) in rows), chunk)
 
     def facts(self) -> dict[str, dict[str, Fact]]:
         return {name: from_json(facts) for name, facts in self.store.rows("SELECT id, facts FROM entries")}
@@ -158,6 +160,19 @@ def logins_of(entry: Entry) -> list[str]:
     """Return who wrote or reviewed the entry, in lower case."""
     people = (login for each in entry.pull_requests for login in (each.facts.author, *each.facts.reviewers))
     return sorted({login.casefold() for login in people if login})
+
+
+def _lack_of_diff(entry: Entry, earlier: Entry) -> str | None:
+    """Say what a copy lacks of the diff that an earlier one has."""
+    if not _has_a_diff(earlier):
+        return None
+    if not _has_a_diff(entry):
+        return "no diff"
+    return "only part of the diff" if _has_every_diff(earlier) and not _has_every_diff(entry) else None
+
+
+def _has_every_diff(entry: Entry) -> bool:
+    return not any("diff" in each.change.not_retrieved for each in entry.pull_requests)
 
 
 def _has_a_diff(entry: Entry) -> bool:
