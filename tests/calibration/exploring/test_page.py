@@ -95,6 +95,18 @@ def test_keys_search_facts_and_a_doubted_reference(browser, path):
         expect(page.locator("#count")).to_have_text("No PR fits")
 
 
+def test_a_key_pressed_straight_after_a_link_acts_on_the_new_list(browser, path):
+    with opened(browser, path, "#tab=list&show=wrong&question=module_unit") as page:
+        expect(page.locator("#count")).to_have_text("1 of 1 PR")
+        page.get_by_role("link", name="All 30").evaluate(
+            """(link) => {
+                link.click();
+                document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "j", bubbles: true }));
+            }"""
+        )
+        expect(page.locator("#count")).to_have_text("2 of 30 PRs")
+
+
 def test_a_missed_bug_is_listed(browser, tmp_path):
     bugs = pd.DataFrame({"item": ["o/r#1", "o/r#2"], "bug": "b1", "description": ["A leak", "A race"]})
     reference = workbench.adopt(tmp_path / "v1", bugs=bugs).reference

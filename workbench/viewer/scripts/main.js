@@ -21,6 +21,7 @@ const list = new List();
 let diffView;
 /** @type {Listing | undefined} The pull request whose view is on the screen. */
 let onScreen;
+let renderedFor = "";
 let listedFor = "";
 let chosenPosition = 0;
 let latestOpening = 0;
@@ -36,6 +37,7 @@ function change(changes, how) {
 }
 
 function render() {
+  renderedFor = location.hash;
   const filter = currentFilter();
   const overview = ["", "overview"].includes(filter.tab) ? page.overview : null;
   byId("overview").hidden = !overview;
@@ -50,6 +52,10 @@ function render() {
   }
   if (overview) byId("overview").replaceChildren(...overviewTab(overview, filter));
   else renderList(filter);
+}
+
+function followAddress() {
+  if (location.hash !== renderedFor) render();
 }
 
 /** @param {Listing[]} listings */
@@ -136,9 +142,7 @@ function highlight(phrase) {
 /** @param {number} by */
 function step(by) {
   const next = list.listings[chosenPosition + by];
-  if (!next) return;
-  chosenPosition += by;
-  change({ pr: next.id }, { quietly: true });
+  if (next) change({ pr: next.id }, { quietly: true });
 }
 
 /**
@@ -158,8 +162,10 @@ function actionFor(event) {
   return actions[event.key.toLowerCase()] ?? diffView?.actionFor(event);
 }
 
-addEventListener("hashchange", render);
+addEventListener("hashchange", followAddress);
 addEventListener("keydown", (event) => {
+  // A quick key can arrive before the browser has told of the last change of address.
+  followAddress();
   const action = actionFor(event);
   if (!action) return;
   event.preventDefault();
