@@ -217,6 +217,50 @@ def test_part_of_a_diff_does_not_replace_the_whole(lopsided, tmp_path):
     assert lopsided.pool.facts()["acme/shop#1"]["diff_status"] == "present"
 
 
+def test_an_incomplete_diff_replaces_another_only_if_no_patch_is_lost(study, tmp_path):
+    def copy(*patched):
+        files = [{"path": name, "patch": FILES[0]["patch"] if name in patched else None} for name in "abcd"]
+        return json_lines(tmp_path / "copy.jsonl", row(1, files=files))
+
+    study.add(copy("a", "b"))
+    (problem,) = study.add(copy("b", "c", "d"), replace=True).problems
+    assert problem == "acme/shop#1: this copy has no patch for a, so the pool's own stays."
+    assert study.add(copy("a", "b", "c"), replace=True).replaced == 1
+
+
+def test_a_copy_that_brings_the_diff_leaves_the_rest_of_the_evidence(study, tmp_path):
+    evidence = {"body": "Half up.", "checks": [{"name": "ci"}], "issues": [{"title": "A cent out"}]}
+    study.add(json_lines(tmp_path / "prs.jsonl", row(1, related_tests=[], **evidence)))
+
+    study.add(json_lines(tmp_path / "copy.jsonl", row(1, files=FILES)), replace=True)
+
+    entry = study.pool.entry("acme/shop#1")
+    assert entry.pull_requests[0].change.body == "Half up."
+    statuses = [entry.facts[f"{part}_status"] for part in ("diff", "checks", "issues", "related_tests")]
+    assert statuses == ["present", "present", "present", "none"]
+
+    study.add(json_lines(tmp_path / "copy.jsonl", row(1, files=FILES, checks=[])), replace=True)
+    assert study.pool.facts()["acme/shop#1"]["checks_status"] == "none"
+
+
+def test_a_poorer_copy_of_a_pair_is_refused(study, tmp_path):
+    def pair(**more):
+        sides = {"a": {"files": FILES}, "b": {"files": FILES, **more}}
+        return json_lines(tmp_path / "pair.jsonl", {"id": "p1", "task": {"title": "Round"}, **sides})
+
+    study.add(pair(checks=[{"name": "ci"}]))
+    (problem,) = study.add(pair(), replace=True).problems
+    assert problem == "p1: this copy has less under checks, so the pool's own stays."
+
+
+def test_a_pull_request_that_comes_twice_is_counted_once_and_loses_nothing(study, tmp_path):
+    twice = json_lines(tmp_path / "twice.jsonl", row(1, agent="Devin"), row(1, files=FILES))
+    added = study.add(twice, replace=True)
+    assert (added.new, added.known, added.replaced) == (1, 1, 0)
+    facts = study.pool.facts()["acme/shop#1"]
+    assert (facts["agent"], facts["diff_status"]) == ("Devin", "present")
+
+
 def test_a_fuller_copy_does_not_erase_what_only_the_first_knew(study, github, tmp_path):
     first = [row(n, agent="Devin", merged=False, author="dev-07") for n in (1, 2, 3)]
     study.add(json_lines(tmp_path / "prs.jsonl", *first))

@@ -13,6 +13,7 @@ from workbench.records.pull_request import Entry, PullRequest, fact_text
 from workbench.records.spelling import item_id, label_key
 from workbench.sources import Problem, SourceOptions
 from workbench.study.state import StudyState
+from workbench.study.steps.replacing import replacement
 from workbench.study.store.pool import Added
 
 OVER_THE_CAP = "over the cap for one repository"
@@ -102,42 +103,26 @@ def drop(study: StudyState, part: Evidence) -> None:
         return own.but(change=own.change.but(**{part: ()}, not_retrieved=unknown))
 
     with study.store.transaction():
-        replace(study, (entry.with_each(without) for entry in study.pool.entries()))
+        _rewrite(study, (entry.with_each(without) for entry in study.pool.entries()))
 
 
 def replace(study: StudyState, entries: Iterable[Entry | Problem]) -> Added:
     """Add pull requests, putting each in the place of any copy that the pool has."""
     _refuse_once_frozen(study)
-    in_pool = {item.casefold() for item in study.pool.ids()}
-
-    def completed(entry: Entry | Problem) -> Entry | Problem:
-        if isinstance(entry, Problem) or entry.id.casefold() not in in_pool:
-            return entry
-        return _with_what_was_known(entry, study.pool.entry(entry.id))
-
-    return study.pool.add(map(completed, entries), replace=True)
+    return study.pool.add(entries, replacement)
 
 
-def _with_what_was_known(new: Entry, old: Entry) -> Entry:
-    """Keep the author, the agent, the outcome and the date, where only the old copy knows them."""
-    if not len(new.pull_requests) == len(old.pull_requests) == 1:
-        return new
-    (own,), known = new.pull_requests, old.pull_requests[0].facts
-    facts = own.facts.but(author=own.facts.author or known.author).completed_by(known).with_people_of(known)
-    # A copy that shows no agent's mark does not thereby say that a person wrote it.
-    says_who = facts.agent or "author_kind" in facts.extra
-    if not says_who and old.facts.get("author_kind") in ("agent", "bot"):
-        kind = {"author_kind": old.facts["author_kind"]}
-        facts = facts.but(agent=known.agent, extra=facts.extra | kind)
-        new = new.but(facts=new.facts | kind)
-    return new.with_each(lambda pull_request: pull_request.but(facts=facts))
+def _rewrite(study: StudyState, edited: Iterable[Entry | Problem]) -> Added:
+    """Store edited copies of the pool's own entries, just as they are."""
+    _refuse_once_frozen(study)
+    return study.pool.add(edited, lambda new, old: new)
 
 
 def fill(study: StudyState, options: SourceOptions) -> Added:
     """Fetch from GitHub the parts that the pool's pull requests lack."""
     from workbench.sources.github.filling import filled
 
-    return replace(study, filled(study.pool.entries(), options))
+    return _rewrite(study, filled(study.pool.entries(), options))
 
 
 def add_partners(study: StudyState, options: SourceOptions) -> Added:

@@ -1,7 +1,7 @@
 """The entries from which a study draws."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,9 @@ from workbench.study.store.database import Store
 if TYPE_CHECKING:
     import pandas as pd
 
+Replacement = Callable[[Entry, Entry], Entry]
+"""Takes a new copy and the pool's own, and returns what to store. Raises `WorkbenchError` to refuse."""
+
 _Row = tuple[str, str, str, bytes]
 
 # An entry comes as UTF-8, which Python would be slow to decode and encode again.
@@ -30,7 +33,7 @@ class Added:
 
     new: int
     known: int
-    """Already in the pool, and left as they were."""
+    """Already in the pool and left as they were, or offered a second time."""
     differing: tuple[str, ...]
     """The known ones that came with other contents this time."""
     problems: tuple[str, ...]
@@ -47,9 +50,10 @@ class Pool:
     def __len__(self) -> int:
         return int(self.store.value("SELECT count(*) FROM entries"))
 
-    def add(self, entries: Iterable[Entry | Problem], *, replace: bool = False) -> Added:
+    def add(self, entries: Iterable[Entry | Problem], replacement: Replacement | None = None) -> Added:
         counts: Counter[str] = Counter()
         differing, problems = [], []
+        written: set[str] = set()
         excluded = {item.casefold() for item in self.exclusions()}
 
         def with_rows(batch: list[Entry | Problem]) -> list[tuple[Entry, _Row]]:
@@ -67,17 +71,28 @@ class Pool:
             for entry, row in batch:
                 if self.store.write(f"INSERT OR IGNORE {_INTO_ENTRIES}", *row):
                     counts["new"] += 1
-                elif (earlier := self.entry(entry.id)).parts == entry.parts:
-                    counts["known"] += 1
-                elif not replace:
-                    counts["known"] += 1
-                    differing.append(entry.id)
-                elif lack := _lack_of_diff(entry, earlier):
-                    problems.append(f"{entry.id}: this copy has {lack}, so the pool's own stays.")
+                    written.add(entry.id.casefold())
+                elif replacement:
+                    replace(entry, replacement)
                 else:
-                    counts["replaced"] += 1
-                    merged = entry.but(id=earlier.id, facts=earlier.facts | entry.facts)
-                    self.store.write(f"REPLACE {_INTO_ENTRIES}", *_row(merged))
+                    counts["known"] += 1
+                    if self.entry(entry.id).parts != entry.parts:
+                        differing.append(entry.id)
+
+        def replace(entry: Entry, replacement: Replacement) -> None:
+            earlier = self.entry(entry.id)
+            try:
+                entry = replacement(entry, earlier)
+            except WorkbenchError as refusal:
+                problems.append(f"{entry.id}: {refusal}")
+                return
+            if entry.parts == earlier.parts:
+                counts["known"] += 1
+                return
+            counts["known" if entry.id.casefold() in written else "replaced"] += 1
+            written.add(entry.id.casefold())
+            merged = entry.but(id=earlier.id, facts=earlier.facts | entry.facts)
+            self.store.write(f"REPLACE {_INTO_ENTRIES}", *_row(merged))
 
         # Short transactions, so that a slow source never keeps `serve` from recording answers.
         self.store.in_transactions(write, map(with_rows, batched(entries, _BATCH)))
@@ -160,23 +175,6 @@ def logins_of(entry: Entry) -> list[str]:
     """Return who wrote or reviewed the entry, in lower case."""
     people = (login for each in entry.pull_requests for login in (each.facts.author, *each.facts.reviewers))
     return sorted({login.casefold() for login in people if login})
-
-
-def _lack_of_diff(entry: Entry, earlier: Entry) -> str | None:
-    """Say what a copy lacks of the diff that an earlier one has."""
-    if not _has_a_diff(earlier):
-        return None
-    if not _has_a_diff(entry):
-        return "no diff"
-    return "only part of the diff" if _has_every_diff(earlier) and not _has_every_diff(entry) else None
-
-
-def _has_every_diff(entry: Entry) -> bool:
-    return not any("diff" in each.change.not_retrieved for each in entry.pull_requests)
-
-
-def _has_a_diff(entry: Entry) -> bool:
-    return any(file.patch for each in entry.pull_requests for file in each.change.files)
 
 
 def _row(entry: Entry) -> _Row:
