@@ -1,4 +1,4 @@
-"""E-mail addresses, mentions, links and images, which take more than a pattern to tell from code."""
+"""E-mail addresses, mentions, links, home folders and images, which take more than a pattern to tell from code."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -31,6 +31,7 @@ _MENTION = re.compile(
 )
 _LOGIN = re.compile(r"[a-z][a-z_-]{2,}+\d[a-z\d_-]*+")
 _URL = re.compile(r"""https?://[^\s"`<>)\]]*[^\s"`<>)\].,;:*_']""")
+_HOME = re.compile(r"(?<![\w.~/-])(?:/home/|/Users/|[A-Z]:\\Users\\)([\w.-]++)[/\\]")
 _IMAGE = re.compile(r"!\[[^\[\]\n]{0,300}+\]\([^)\n]{0,2000}+\)|<(?i:img|video)\b[^<>]*+>")
 
 
@@ -69,6 +70,13 @@ def links(prose: str, names: Sequence[str]) -> Iterator[Hit]:
         parts = re.split(r"[/.]", url[0].lower())
         if any(name in parts or f"/{name}/" in url[0].lower() for name in present):
             yield Hit(*url.span(), "link")
+
+
+def homes(text: str, is_in_the_diff: Callable[[str], bool]) -> Iterator[Hit]:
+    """Find the owner of a home folder, who may be the author or the account under which an agent runs."""
+    for home in _HOME.finditer(text) if "/home/" in text or "Users" in text else ():
+        if not is_in_the_diff(home[0]):
+            yield Hit(*home.span(1), "home folder")
 
 
 def images(prose: str) -> Iterator[Hit]:

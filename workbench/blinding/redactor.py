@@ -133,6 +133,7 @@ class Redactor:
             yield from addresses.images(prose)
             yield from addresses.mentions(prose, self._is_annotation)
             yield from addresses.logins(text)
+            yield from addresses.homes(text, lambda path: path.lower() in self._code)
             yield from addresses.links(prose, [*self._identities.projects, *self._identities.people])
             yield from self._projects(prose)
             yield from self._own_agents(prose)
