@@ -243,6 +243,14 @@ def test_a_table_with_a_row_that_was_cut_inside_an_emoji_is_refused(tmp_path):
         read(tmp_path / "prs.csv")
 
 
+@pytest.mark.parametrize("character", ["🚀", "—"])
+def test_a_cut_character_is_noticed_where_the_rest_is_ascii(path, character):
+    line = b'{"repository": "acme/shop", "number": 4, "title": "Cut %s"}' % character.encode()[:2]
+    path.write_bytes(line)
+    with pytest.raises(WorkbenchError, match="line 1, column 56: this is not UTF-8"):
+        read(path)
+
+
 PAIR = {
     "id": "t1-1",
     "task": {"title": "Add a cart", "body": "With totals."},

@@ -12,8 +12,12 @@ from workbench.records.errors import WorkbenchError
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 # Python reads each byte that is not UTF-8 as one of these surrogates.
 _DAMAGE = re.compile(r"[\udc80-\udcff]")
-# An accent, a symbol, an emoji, or a word in another script. Windows-1252 spells other characters by chance.
-_SURELY_UTF8 = re.compile(r"[\xa0-\xff\u2000-\u2bff\U0001f000-\U0001faff]|[^\0-\x7f\udc80-\udcff]{2}")
+# Windows-1252 spells other characters of UTF-8 by chance.
+_SURELY_UTF8 = re.compile(
+    r"[\xa0-\xff\u2000-\u2bff\U0001f000-\U0001faff]"  # An accent, a symbol or an emoji.
+    r"|[^\0-\x7f\udc80-\udcff]{2}"  # A word in another script.
+    r"|\udce2\udc80|\udcf0\udc9f"  # The first two bytes of a dash, a quotation mark or an emoji.
+)
 _BLOCK_BYTES = 2**17
 
 
