@@ -107,6 +107,16 @@ def test_a_key_pressed_straight_after_a_link_acts_on_the_new_list(browser, path)
         expect(page.locator("#count")).to_have_text("2 of 30 PRs")
 
 
+def test_back_returns_to_where_a_search_began(browser, path):
+    with opened(browser, path, "#tab=list") as page:
+        for key in "jjjs":
+            page.keyboard.press(key)
+        page.keyboard.type("overlooked")
+        expect(page.locator("#count")).to_have_text("1 of 1 PR")
+        page.go_back()
+        expect(page.locator("#count")).to_have_text("4 of 30 PRs")
+
+
 def test_a_missed_bug_is_listed(browser, tmp_path):
     bugs = pd.DataFrame({"item": ["o/r#1", "o/r#2"], "bug": "b1", "description": ["A leak", "A race"]})
     reference = workbench.adopt(tmp_path / "v1", bugs=bugs).reference

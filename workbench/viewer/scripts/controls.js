@@ -45,8 +45,9 @@ export class Controls {
         : "Search diffs and descriptions",
       "aria-label": "Search",
     });
+    // Only a search's first letter goes into the history, so that Back returns to where it began.
     this.search.addEventListener("input", () =>
-      change({ search: this.search.value, pr: "" }, { quietly: true }),
+      change({ search: this.search.value, pr: "" }, { quietly: Boolean(currentFilter().search) }),
     );
     this.menus = element("div", { style: "display: contents" });
     this.kinds = element("div", { class: "switch" });
