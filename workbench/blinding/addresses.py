@@ -1,4 +1,4 @@
-"""E-mail addresses, mentions, links, home folders and images, which take more than a pattern to tell from code."""
+"""Addresses, mentions, links, home folders and images, which take more than a pattern to tell from code."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
