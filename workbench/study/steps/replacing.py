@@ -22,15 +22,16 @@ def replacement(new: Entry, old: Entry) -> Entry:
 
 def _lack_of_diff(new: Entry, old: Entry) -> str | None:
     """Say what the new copy lacks of the old diff. A whole diff is trusted, even if it has fewer files."""
-    if not _patched_paths(old):
+    old_paths, new_paths = _patched_paths(old), _patched_paths(new)
+    if not old_paths:
         return None
-    if not _patched_paths(new):
+    if not new_paths:
         return "no diff"
     if _has_every_diff(new):
         return None
     if _has_every_diff(old):
         return "only part of the diff"
-    lost = _patched_paths(old) - _patched_paths(new)
+    lost = old_paths - new_paths
     return f"no patch for {min(lost)}" if lost else None
 
 

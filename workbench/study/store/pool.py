@@ -11,7 +11,7 @@ from workbench.records.batches import batched
 from workbench.records.errors import WorkbenchError
 from workbench.records.pull_request import Entry, Fact, fact_text
 from workbench.records.spelling import item_id
-from workbench.sources import Problem
+from workbench.sources.options import Problem, attempt
 from workbench.study.store.database import Store
 
 if TYPE_CHECKING:
@@ -81,18 +81,16 @@ class Pool:
 
         def replace(entry: Entry, replacement: Replacement) -> None:
             earlier = self.entry(entry.id)
-            try:
-                entry = replacement(entry, earlier)
-            except WorkbenchError as refusal:
-                problems.append(f"{entry.id}: {refusal}")
-                return
-            if entry.parts == earlier.parts:
+            later = attempt(entry.id, replacement, entry, earlier)
+            if isinstance(later, Problem):
+                problems.append(str(later))
+            elif later.parts == earlier.parts:
                 counts["known"] += 1
-                return
-            counts["known" if entry.id.casefold() in written else "replaced"] += 1
-            written.add(entry.id.casefold())
-            merged = entry.but(id=earlier.id, facts=earlier.facts | entry.facts)
-            self.store.write(f"REPLACE {_INTO_ENTRIES}", *_row(merged))
+            else:
+                counts["known" if entry.id.casefold() in written else "replaced"] += 1
+                written.add(entry.id.casefold())
+                merged = later.but(id=earlier.id, facts=earlier.facts | later.facts)
+                self.store.write(f"REPLACE {_INTO_ENTRIES}", *_row(merged))
 
         # Short transactions, so that a slow source never keeps `serve` from recording answers.
         self.store.in_transactions(write, map(with_rows, batched(entries, _BATCH)))
